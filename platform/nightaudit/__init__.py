@@ -1,0 +1,1 @@
+"""One trustworthy set of tables from a hotel group's property systems."""

@@ -1,0 +1,7 @@
+"""The [athenaeum] section."""
+
+from nightaudit.config.base import Section
+
+
+class AthenaeumSettings(Section):
+    pass

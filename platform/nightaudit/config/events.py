@@ -1,0 +1,11 @@
+"""The [events] section."""
+
+from nightaudit.config.base import Section
+
+
+class EventsSettings(Section):
+    pass
+
+
+class MailSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""The [guests] section."""
+
+from nightaudit.config.base import Section
+
+
+class GuestsSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""The [hotels] section."""
+
+from nightaudit.config.base import Section
+
+
+class HotelsSettings(Section):
+    pass

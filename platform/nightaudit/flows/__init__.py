@@ -1,0 +1,1 @@
+"""Work that joins systems which know nothing of each other."""
