@@ -1,7 +1,29 @@
 """The [analysis] section."""
 
-from nightaudit.config.base import Section
+from decimal import Decimal
+
+from pydantic import Field
+
+from nightaudit.config.base import Location, Section
+from nightaudit.config.properties import Currency
+
+
+class Replacements(Section):
+    """For each column, the values to replace and what to write in their place."""
+
+    channel: dict[str, str] = {}
+    source: dict[str, str] = {}
+    market_segment: dict[str, str] = {}
+    travel_agent: dict[str, str] = {}
+    company: dict[str, str] = {}
+    room_type: dict[str, str] = {}
 
 
 class AnalysisSettings(Section):
-    pass
+    exchange_rates: Location | None = None
+    rate_valid_days: int = Field(31, ge=1, le=366)
+    reporting_currency: Currency | None = None
+    night_audit_totals: Location | None = None
+    tolerance: Decimal = Field(Decimal(1), ge=0, max_digits=18, decimal_places=4)
+    rooms_tolerance: int = Field(0, ge=0)
+    replacements: Replacements = Replacements()
