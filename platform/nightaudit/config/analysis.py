@@ -11,12 +11,12 @@ from nightaudit.config.properties import Currency
 class Replacements(Section):
     """For each column, the values to replace and what to write in their place."""
 
-    channel: dict[str, str] = {}
-    source: dict[str, str] = {}
-    market_segment: dict[str, str] = {}
-    travel_agent: dict[str, str] = {}
-    company: dict[str, str] = {}
-    room_type: dict[str, str] = {}
+    channel: dict[str, str] = Field(default={})
+    source: dict[str, str] = Field(default={})
+    market_segment: dict[str, str] = Field(default={})
+    travel_agent: dict[str, str] = Field(default={})
+    company: dict[str, str] = Field(default={})
+    room_type: dict[str, str] = Field(default={})
 
 
 class AnalysisSettings(Section):
