@@ -1,0 +1,1 @@
+"""Oracle OPERA Cloud, read through its REST gateway (OHIP) into the raw tables."""
