@@ -1,0 +1,1 @@
+"""Who is who among the guest profiles of every property and system."""
