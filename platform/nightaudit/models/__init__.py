@@ -1,0 +1,1 @@
+"""Loads the SQL models, and builds them on an engine."""
