@@ -20,6 +20,7 @@ _PACKAGED = Path(__file__).parent / "dbt_like_sql"
 SQL_ROOT = _PACKAGED if _PACKAGED.exists() else Path(__file__).parents[2] / "dbt_like_sql"
 
 _OUR_TYPES = {"money": "decimal(18,4)", "timestamp": "timestamptz"}
+_OUR_NAMES = {"VARCHAR": "text", "DATE": "date"}
 
 
 def quote(identifier: str) -> str:
@@ -77,7 +78,7 @@ def columns_of(schema: "pa.Schema") -> tuple[Column, ...]:
     """The columns of rows that come without a declaration."""
     with _types().cursor() as cursor:
         types = cursor.from_arrow(schema.empty_table()).types
-    return tuple(Column(name, str(kind)) for name, kind in zip(schema.names, types, strict=True))
+    return tuple(Column(name, _OUR_NAMES.get(str(kind), str(kind))) for name, kind in zip(schema.names, types, strict=True))
 
 
 def _read_yaml(path: Path) -> Any:

@@ -93,7 +93,7 @@ def test_a_model_whose_file_is_gone_is_dropped_with_its_rows(home, write):
         ({"a.sql": "select 1; select 2"}, r"a\.sql.*one select"),
         ({"a.sql": "from {{ ref('custom.b') }}", "b.sql": "from {{ ref('custom.a') }}"}, r"circle.*a\.sql.*b\.sql"),
         ({"a.sql": "select 1 as one", "a.yml": "keys: [one]"}, r"(?s)a\.yml.*did you mean 'key'"),
-        ({"a.sql": "select 1 as one", "a.yml": "key: [on]"}, r"a\.sql.*'on'"),
+        ({"a.sql": "select 1 as one", "a.yml": "key: [ones]"}, r"a\.sql.*'ones'"),
         ({"my model.sql": "select 1"}, r"my model\.sql.*letters"),
         ({"settings/calendar.sql": "select 1"}, r"calendar\.sql.*already"),
     ],
