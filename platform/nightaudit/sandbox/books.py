@@ -181,7 +181,12 @@ class Hotel:
         """Books a second guest into the same room for the same dates, and returns that booking."""
         host = self.bookings[id] if self.bookings[id].room else self.amend(id, room=f"S{id[-4:]}")
         party = (id, *host.sharers)
-        same_room = {"room": host.room, "room_type": host.room_type, "adults": 1, "sharers": party}
+        same_room: dict[str, Any] = {
+            "room": host.room,
+            "room_type": host.room_type,
+            "adults": 1,
+            "sharers": party,
+        }
         sharer = self.book(host.arrival, (host.departure - host.arrival).days, rate, **same_room | details)
         for member in party:
             self.amend(member, sharers=(*self.bookings[member].sharers, sharer.id))

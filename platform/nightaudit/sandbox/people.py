@@ -26,9 +26,9 @@ COUNTRIES = (
     Country(
         "GB", 50, "E",
         "Oliver Amelia Harry Isla Jack Priya George Freya Callum Niamh Imran Eleanor Rhys Chloe Tom Grace",
-        "Smith Jones Taylor Patel Davies Evans O'Brien MacLeod Hughes Khan Wright Okafor Walsh Bell Reid Shaw",
+        "Smith Jones Taylor Patel Davies Evans O'Brien MacLeod Hughes Khan Wright Okafor Walsh Bell Reid",
         "London Leeds Bristol Glasgow Cardiff York", "{} Mill Lane", "N{0} {0}AB",
-        ("+44 20 7946 0", *(f"+44 {area} 496 0" for area in (113, 114, 115, 116, 117, 121, 131, 141, 161))), 3,
+        ("+44 20 7946 0", *(f"+44 {area} 496 0" for area in (113, 114, 115, 116, 117, 121, 131, 161))), 3,
     ),
     Country(
         "US", 25, "E",

@@ -44,6 +44,7 @@ class Booking(NamedTuple):
     group: str | None = None
     promo: str | None = None
     pseudo: bool = False
+    rate_suppressed: bool = False
     sharers: tuple[str, ...] = ()
     cancelled_on: date | None = None
     cancellation_reason: str | None = None

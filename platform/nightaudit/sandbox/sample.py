@@ -118,7 +118,12 @@ class Trade:
         )
         if not rooms and not is_pseudo:
             return
-        details = self._details(segment) | {"room": "9001", "room_type": "PM", "pseudo": True, "adults": 0}
+        details: dict[str, Any] = self._details(segment) | {
+            "room": "9001",
+            "room_type": "PM",
+            "pseudo": True,
+            "adults": 0,
+        }
         price = 0.0
         if rooms:
             room_type, premium = ROOM_TYPES[rooms[0] % len(ROOM_TYPES)]
