@@ -80,9 +80,7 @@ def test_an_unknown_name_is_ignored_in_a_query_and_refused_in_a_body(caller, hot
     assert refusal.json()["o:errorCode"] == "OPERAWS-GEN01242"
 
 
-@pytest.mark.parametrize(
-    ("version", "statuses"), [("25.5", (200, 405)), ("26.2", (200, 200)), ("sunset", (404, 200))]
-)
+@pytest.mark.parametrize(("version", "statuses"), [("25.5", (200, 405)), ("26.2", (200, 200)), ("sunset", (404, 200))])
 def test_the_version_decides_which_searches_exist(caller, hotel, version, statuses):
     hotel.book(TODAY)
     switch(caller, version=version)
@@ -119,9 +117,7 @@ def test_searches_follow_a_moved_booking_and_the_business_date(caller, hotel):
     assert caller.found(createdOnStartDate="2025-06-30", createdOnEndDate="2025-07-02") == []
 
 
-@pytest.mark.parametrize(
-    ("mode", "found"), [("always", (1, 1)), ("with_search_type_any", (0, 1)), ("never", (0, 0))]
-)
+@pytest.mark.parametrize(("mode", "found"), [("always", (1, 1)), ("with_search_type_any", (0, 1)), ("never", (0, 0))])
 def test_whether_a_search_shows_cancellations(caller, hotel, mode, found):
     id = hotel.cancel(hotel.book(date(2025, 8, 1)).id).id
     switch(caller, cancelled_in_search=mode)
@@ -240,9 +236,7 @@ def test_jobs_must_keep_their_distance(caller, hotel, criteria, minutes, status)
 def test_the_zone_of_the_modified_filter(caller, hotel, zone, status):
     hotel.book(TODAY)
     switch(caller, modified_times=zone, empty_result=204)
-    assert (
-        caller.run_job(**modified_between("2025-07-01T08:30:00", "2025-07-01T09:30:00")).status_code == status
-    )
+    assert caller.run_job(**modified_between("2025-07-01T08:30:00", "2025-07-01T09:30:00")).status_code == status
 
 
 @pytest.mark.parametrize(("clip", "nights"), [(True, 1), (False, 3)])
