@@ -13,9 +13,7 @@ from platform_tests.guests.scoring import clusters_of, precision_and_recall
 OLD, YOUNG = date(1950, 3, 4), date(1981, 7, 9)
 MOBILE, OTHER_MOBILE, LANDLINE = "+44 7911 135790", "+44 7911 246813", "+44 20 7946 0958"
 HOME = {"street": "4 Elm Road", "postal_code": "N1 9GU"}
-CROWD = [
-    (f"{given} {family}") for given, family in zip("ABCD", ("Ode", "Pike", "Quill", "Rudd"), strict=True)
-]
+CROWD = [(f"{given} {family}") for given, family in zip("ABCD", ("Ode", "Pike", "Quill", "Rudd"), strict=True)]
 
 
 def guest(person, name, email=None, phone=None, born=None, **more):
@@ -34,9 +32,7 @@ def as_profiles(guests):
     blank = dict.fromkeys(Profile._fields) | {"memberships": [], "property_id": "CTQ"}
     days = (date(2025, 1, 1) + timedelta(position) for position in range(len(guests)))
     return [
-        Profile(
-            **blank | {"guest_id": f"g{999 - position}", "booking_date": day, "check_in_date": day} | each
-        )
+        Profile(**blank | {"guest_id": f"g{999 - position}", "booking_date": day, "check_in_date": day} | each)
         for position, (each, day) in enumerate(zip(guests, days, strict=True))
     ]
 
@@ -200,8 +196,6 @@ def test_settings_name_more_shared_mailboxes():
     assert [normal_email(each, settings) for each in given] == [None, None, "ann@myrelay.example"]
 
 
-@pytest.mark.parametrize(
-    "text", ["n/a", "12345", "1234567890", "+44 9999 999999", "+1 212 000 0000", "7" * 999]
-)
+@pytest.mark.parametrize("text", ["n/a", "12345", "1234567890", "+44 9999 999999", "+1 212 000 0000", "7" * 999])
 def test_a_placeholder_phone_is_no_evidence(text):
     assert normal_phone(text, "GB") is None

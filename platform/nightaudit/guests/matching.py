@@ -65,9 +65,7 @@ def _normalise_emails(db: DuckDBPyConnection, settings: GuestsSettings) -> None:
     db.execute("create temp table emails (profile bigint, email text)")
     for batch in _distinct(db, "email"):
         normal = [normal_email(text, settings) for text in batch["email"].to_pylist()]
-        db.register(
-            "batch", pa.table({"profiles": batch["profiles"], "email": pa.array(normal, pa.string())})
-        )
+        db.register("batch", pa.table({"profiles": batch["profiles"], "email": pa.array(normal, pa.string())}))
         db.execute("insert into emails select unnest(profiles), email from batch where email is not null")
 
 

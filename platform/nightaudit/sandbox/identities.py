@@ -212,9 +212,7 @@ class _Town:
         return (given.replace("é", "e"), family.replace("í", "i")) if self.chance(0.3) else (given, family)
 
     def written_contacts(self, person: Person) -> tuple[str | None, str | None]:
-        email: str | None = self.random.choice(
-            (person.email,) * 4 + (person.email.upper(), f" {person.email}")
-        )
+        email: str | None = self.random.choice((person.email,) * 4 + (person.email.upper(), f" {person.email}"))
         country, number = person.country, person.phone
         phone: str | None = self.random.choice(
             (
@@ -228,9 +226,7 @@ class _Town:
             email = f"{'bookings' if person.agency % 2 else 'sam'}@agency{person.agency}.example"
             phone = f"+44 20 7{person.agency % 10**7:07}" if self.chance(0.2) else phone
         elif self.chance(0.08):
-            email = (
-                f"{_ascii(person.family).lower()}.{self.random.randrange(999)}@{self.random.choice(RELAYS)}"
-            )
+            email = f"{_ascii(person.family).lower()}.{self.random.randrange(999)}@{self.random.choice(RELAYS)}"
         elif self.chance(self.gaps):
             email = self.random.choice((None, None, *PLACEHOLDER_EMAILS))
         elif self.chance(0.02):
