@@ -76,9 +76,7 @@ def chain_from_file(path: Path, clock: Clock, arrivals: DateRange | None = None,
 def read_rows(path: Path) -> Iterator[Row]:
     """The bookings, numbered from 1. Rows that repeat one another are different bookings."""
     try:
-        with (gzip.open if path.suffix == ".gz" else open)(
-            path, "rt", encoding="utf-8-sig", newline=""
-        ) as file:
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig", newline="") as file:
             reader = csv.DictReader(file, restval="")
             reader.fieldnames = [name.strip().lower() for name in reader.fieldnames or []]
             if missing := [name for name in REQUIRED if name not in reader.fieldnames]:

@@ -81,9 +81,7 @@ class Chain:
         with self.lock:
             for hotel in self.hotels.values():
                 for booking in [found for found in hotel.bookings.values() if found.guest_id == loser]:
-                    hotel.bookings[booking.id] = hotel.versions[booking.id][-1] = booking._replace(
-                        guest_id=survivor
-                    )
+                    hotel.bookings[booking.id] = hotel.versions[booking.id][-1] = booking._replace(guest_id=survivor)
             self.announce(Change("merge", self.guests.pop(loser), self.guests[survivor], self.now()))
 
     def _record(self, guest: Guest) -> Guest:
@@ -92,9 +90,7 @@ class Chain:
             self.announce(Change("update" if before else "new", before, guest, guest.modified_at))
         return guest
 
-    def properties_toml(
-        self, start_date: date, source: str = "opera", only: Collection[str] | None = None
-    ) -> str:
+    def properties_toml(self, start_date: date, source: str = "opera", only: Collection[str] | None = None) -> str:
         """The [[properties]] of a settings file for these hotels."""
         return "".join(
             f'[[properties]]\nid = "{hotel.id}"\nsource = "{source}"\nchain_id = "{self.id}"\n'

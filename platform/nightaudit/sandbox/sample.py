@@ -61,9 +61,7 @@ COMPANIES = ("Northgate Consulting", "Alder & Finch LLP", "Meridian Freight", "H
 GROUPS = ("Spring Symposium", "Choir Tour", "Wedding Party", "Sales Conference")
 
 
-def sample_chain(
-    clock: Clock, start: date, hotels: Sequence[SampleHotel] = SAMPLE_HOTELS, seed: int = 1
-) -> Chain:
+def sample_chain(clock: Clock, start: date, hotels: Sequence[SampleHotel] = SAMPLE_HOTELS, seed: int = 1) -> Chain:
     """Hotels whose first guests arrive on `start`. The same arguments always give the same history."""
     chain = Chain(clock)
     people = People(chain, seed)
@@ -83,9 +81,7 @@ def sample_chain(
 class Trade:
     """One hotel's demand. It never sells a room twice."""
 
-    def __init__(
-        self, hotel: Hotel, sample: SampleHotel, people: People, start: date, random: Random
-    ) -> None:
+    def __init__(self, hotel: Hotel, sample: SampleHotel, people: People, start: date, random: Random) -> None:
         self._hotel, self._sample, self._people, self._start = hotel, sample, people, start
         self._random = random
         self._schedule = hotel.chain.schedule
@@ -113,9 +109,7 @@ class Trade:
         days = [arrival + DAY * n for n in range(max(length, 1))]
         is_pseudo = segment.rate_code == "NORATE"
         wanted = random.choice((1, 1, 2, 3)) if segment.market == "GROUP" else 1
-        rooms = (
-            [] if is_pseudo else [n for n, sold in enumerate(self._sold) if sold.isdisjoint(days)][:wanted]
-        )
+        rooms = [] if is_pseudo else [n for n, sold in enumerate(self._sold) if sold.isdisjoint(days)][:wanted]
         if not rooms and not is_pseudo:
             return
         details: dict[str, Any] = self._details(segment) | {
@@ -127,9 +121,7 @@ class Trade:
         price = 0.0
         if rooms:
             room_type, premium = ROOM_TYPES[rooms[0] % len(ROOM_TYPES)]
-            price = (
-                self._sample.typical_rate * segment.price * premium * random.uniform(0.92, 1.08) * len(rooms)
-            )
+            price = self._sample.typical_rate * segment.price * premium * random.uniform(0.92, 1.08) * len(rooms)
             details |= {
                 "room": f"{rooms[0] // 20 + 1}{rooms[0] % 20 + 1:02}",
                 "room_type": room_type,
@@ -202,9 +194,7 @@ class Trade:
             self._sold[room].difference_update(night.day for night in nights)
 
     def _cancel(self, id: str) -> None:
-        booking = self._hotel.cancel(
-            id, self._random.choice(("PLANS", "PLANS", "PRICE", "ILLNESS", "TRAVEL"))
-        )
+        booking = self._hotel.cancel(id, self._random.choice(("PLANS", "PLANS", "PRICE", "ILLNESS", "TRAVEL")))
         self._release(booking, booking.nights)
 
     def _fail_to_show(self, id: str) -> None:

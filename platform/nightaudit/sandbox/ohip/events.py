@@ -98,9 +98,7 @@ class Events:
             "actionId": str(id) if untidy else id,
             "primaryKey": change.after.id,
             "publisherId": 57489,
-            "createdDateTime": stamp(
-                hotel.local(change.at) if switches.event_times == "local" else change.at
-            ),
+            "createdDateTime": stamp(hotel.local(change.at) if switches.event_times == "local" else change.at),
             "hotelId": hotel.id,
         }
         # Elements are listed whether or not they changed, and even when they have no value.

@@ -51,9 +51,7 @@ class Jobs:
         else:
             first, last = _modified_window(criteria["lastModifiedDate"], switches)
             self._keep_apart(hotel, "modified", BETWEEN_MODIFIED_JOBS, switches)
-            found = [
-                each for each in hotel.bookings.values() if first <= modified(hotel, each, switches) <= last
-            ]
+            found = [each for each in hotel.bookings.values() if first <= modified(hotel, each, switches) <= last]
             shown, fails = ALL_DAYS, False
         id, today = str(uuid.uuid4()), hotel.today
         # The schema caps the result, and nothing in it says when rows were left out.
@@ -78,7 +76,7 @@ class Jobs:
         if job is None or job.hotel_id != hotel.id or _age(job, hotel) < switches.job_seconds:
             raise Refusal(404, "No result was found for this request.", "OPERAWS-GEN01244")
         if job.fails:
-            raise Refusal(500, "ORA-01427: single-row subquery returns more than one row", "OPERAWS-ODE09999")
+            raise Refusal(500, "A database error occurred.", "OPERAWS-ODE09999")
         del self._unread[job.result_id]
         rows, job.rows = job.rows, []
         return Reply(200, {"reservations": rows}) if rows or switches.empty_result == 200 else Reply(204)
@@ -118,9 +116,7 @@ def _modified_window(given: object, switches: Switches) -> tuple[datetime, datet
     window = Criteria(strictly(given, MODIFIED_BOUNDS))
     try:
         # A bare date is its midnight, and a zone is ignored.
-        first, last = (
-            datetime.fromisoformat(window.text(end) or "").replace(tzinfo=None) for end in MODIFIED_BOUNDS
-        )
+        first, last = (datetime.fromisoformat(window.text(end) or "").replace(tzinfo=None) for end in MODIFIED_BOUNDS)
     except ValueError:
         raise invalid("lastModifiedDate") from None
     if last < first:

@@ -89,14 +89,10 @@ def listed(guest: Guest, fetch: Collection[str], untidy: bool) -> Json:
         profile["telephones"] = {"telephoneInfo": [{"telephone": telephone}]}
     if "Membership" in fetch and guest.membership_number:
         membership = {"membershipId": guest.membership_number, "membershipLevel": guest.membership_level}
-        profile["profileMemberships"] = {
-            "profileMembership": [present(membership | {"membershipType": "CLUB"})]
-        }
+        profile["profileMemberships"] = {"profileMembership": [present(membership | {"membershipType": "CLUB"})]}
     if "Preference" in fetch and guest.preferences:
         wishes = [{"preferenceValue": wish} for wish in guest.preferences]
-        profile["preferenceCollection"] = {
-            "preferenceType": [{"preferenceType": "ROOM", "preference": wishes}]
-        }
+        profile["preferenceCollection"] = {"preferenceType": [{"preferenceType": "ROOM", "preference": wishes}]}
     if "Correspondence" in fetch:
         profile["privacyInfo"] = {
             **dict.fromkeys(("allowEmail", "optInEmail"), guest.allow_email),

@@ -49,9 +49,7 @@ def tax_on(amount: Decimal, hotel: Hotel) -> Decimal:
 def summary(hotel: Hotel, booking: Booking, nights: Sequence[Night], untidy: bool) -> Json:
     def amounts(**named: Decimal) -> Json:
         shown = {} if booking.rate_suppressed else named
-        return {name: figure(amount, untidy) for name, amount in shown.items()} | {
-            "currencyCode": hotel.currency
-        }
+        return {name: figure(amount, untidy) for name, amount in shown.items()} | {"currencyCode": hotel.currency}
 
     details, gross, tax = [], ZERO, ZERO
     for night in nights:

@@ -41,17 +41,11 @@ def account_id(name: str) -> str:
     return str(900_000_000 + zlib.crc32(name.encode()) % 100_000_000)
 
 
-def search_row(
-    hotel: Hotel, booking: Booking, today: date, fetch: Collection[str], switches: Switches
-) -> Json:
+def search_row(hotel: Hotel, booking: Booking, today: date, fetch: Collection[str], switches: Switches) -> Json:
     untidy = switches.is_untidy(booking.id)
 
     def money(amount: Decimal) -> Json | None:
-        return (
-            None
-            if booking.rate_suppressed
-            else {"amount": figure(amount, untidy), "currencyCode": hotel.currency}
-        )
+        return None if booking.rate_suppressed else {"amount": figure(amount, untidy), "currencyCode": hotel.currency}
 
     stay = {
         "arrivalDate": booking.arrival,

@@ -80,11 +80,7 @@ class Search:
         fetch = criteria.all("fetchInstructions", FETCH_INSTRUCTIONS)
         limit, offset = criteria.limit(default=20, maximum=200), criteria.number("offset", 0)
         found = self._matching(criteria, hotel, switches)
-        if (
-            len(found) > switches.search_cap
-            and offset >= switches.search_cap
-            and switches.past_cap == "error"
-        ):
+        if len(found) > switches.search_cap and offset >= switches.search_cap and switches.past_cap == "error":
             raise Refusal(400, "The search returns too many records. Narrow it.", "OPERAWS-ODE09998")
         self._sort(found, criteria, hotel, switches)
         page = found[: switches.search_cap][offset : offset + limit]
@@ -132,9 +128,7 @@ class Search:
             switches.cancelled_in_search == "always"
             or (switches.cancelled_in_search == "with_search_type_any" and search_type == "Any")
             or search_type == "Cancellation"
-            or bool(
-                statuses or confirmations or criteria.all("reservationIdList") or criteria.day("cancelledOn")
-            )
+            or bool(statuses or confirmations or criteria.all("reservationIdList") or criteria.day("cancelledOn"))
         )
         return [
             booking

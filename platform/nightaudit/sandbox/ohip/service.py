@@ -37,18 +37,14 @@ ROUTES = {
     "getBusinessEventsByExternalSystem": ("GET", f"{SYSTEM}/businessEvents"),
     "getToken": ("POST", "/oauth/v1/tokens"),
 }
-PATTERNS = {
-    name: re.compile(re.sub(r"{(\w+)}", r"(?P<\1>[^/]+)", path)) for name, (_, path) in ROUTES.items()
-}
+PATTERNS = {name: re.compile(re.sub(r"{(\w+)}", r"(?P<\1>[^/]+)", path)) for name, (_, path) in ROUTES.items()}
 ABSENT_IN = {
     "25.5": ("searchHotelReservations", "searchRateInfo"),
     "26.2": (),
     "sunset": ("getHotelReservations", "getRateInfo"),
 }
 FREE_OF_CHARGE = (429, 500, 502, 503, 504)
-ERROR_PAGE = (
-    "<html><head><title>Bad Gateway</title></head><body><h1>Please try again later</h1></body></html>"
-)
+ERROR_PAGE = "<html><head><title>Bad Gateway</title></head><body><h1>Please try again later</h1></body></html>"
 LineFault = Literal["hang", "cut_off", "drop"]
 
 
@@ -117,9 +113,7 @@ class Gateway:
 
     def toml(self, **extra: Any) -> str:
         keys = self.settings(**extra).items()
-        return "[opera]\n" + "".join(
-            f"{key} = {json.dumps(value)}\n" for key, value in keys if value is not None
-        )
+        return "[opera]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys if value is not None)
 
     def inject(self, *faults: Fault) -> None:
         self._faults.extend(faults)

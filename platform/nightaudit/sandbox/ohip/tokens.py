@@ -36,9 +36,7 @@ class Tokens:
         parts = {"alg": "none"}, {"exp": int(expiry.timestamp()), "jti": secrets.token_hex(8)}, "sandbox"
         token = ".".join(base64.urlsafe_b64encode(orjson.dumps(part)).decode().rstrip("=") for part in parts)
         self._expiries[f"Bearer {token}"] = expiry
-        return Reply(
-            200, {"access_token": token, "token_type": "Bearer", "expires_in": switches.token_seconds}
-        )
+        return Reply(200, {"access_token": token, "token_type": "Bearer", "expires_in": switches.token_seconds})
 
     def check(self, request: Request, switches: Switches, now: datetime) -> None:
         self._check_app_key(request)
