@@ -39,6 +39,7 @@ class ModelsSettings(Section):
 class Settings(Section):
     start_date: date = Field(date(2025, 1, 1), ge=date(1990, 1, 1))
     timezone: Timezone = "UTC"
+    schedule: str | None = Field(None, pattern=r"^\S+( \S+){4}$")
     engine: Literal["duckdb", "spark"] = "duckdb"
     spark: dict[str, Any] = Field(default={}, repr=False)
     lake: LakeSettings
@@ -53,7 +54,7 @@ class Settings(Section):
     hotels: HotelsSettings | None = None
     mail: MailSettings | None = None
 
-    _home: Path = PrivateAttr()
+    _file: Path = PrivateAttr()
 
     @model_validator(mode="before")
     @classmethod
@@ -67,16 +68,18 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _properties_fit(self, info: ValidationInfo) -> Self:
-        self._home = home_of(info)
-        if twice := [
-            name for name, count in Counter(each.id for each in self.properties).items() if count > 1
-        ]:
+        self._file = (info.context or {}).get("file", home_of(info) / FILE_NAME)
+        if twice := [name for name, count in Counter(each.id for each in self.properties).items() if count > 1]:
             raise ValueError(f"more than one property has the id {', '.join(twice)}")
         return self
 
     @property
+    def file(self) -> Path:
+        return self._file
+
+    @property
     def home(self) -> Path:
-        return self._home
+        return self._file.parent
 
     @property
     def first_day(self) -> date:
@@ -101,7 +104,7 @@ def load_settings(path: Path | None = None) -> Settings:
     except (OSError, ValueError, RecursionError) as error:
         raise SettingsError(f"Cannot read {path} as UTF-8 TOML: {error}") from None
     try:
-        return Settings.model_validate(written, context={"home": path.parent})
+        return Settings.model_validate(written, context={"home": path.parent, "file": path})
     except ValidationError as error:
         raise SettingsError(explain(path, error)) from None
 

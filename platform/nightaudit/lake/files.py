@@ -1,7 +1,8 @@
-"""A table's data files: listing them, having an engine write new ones, and committing those."""
+"""A table's data files: listing them, having an engine write new ones, committing and sweeping."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
@@ -117,3 +118,23 @@ def commit(
                     snapshot.append_data_file(file.entry)
         if changed := dict((properties or {}).items() - stored.properties.items()):
             transaction.set_properties(changed)
+
+
+def sweep(stored: IcebergTable, keep: set[str], before: datetime | None) -> int:
+    """Deletes the other files in the table's folders, if they were written before the time given."""
+    filesystem, root = locate(stored, stored.location())
+    kept = {root + path.removeprefix(stored.location()) for path in keep}
+    found = [
+        each
+        for folder in ("data", "metadata")
+        for each in filesystem.get_file_info(FileSelector(f"{root}/{folder}", recursive=True, allow_not_found=True))
+    ]
+    present = {each.path for each in found if each.type == FileType.File}
+    unused = {each.path for each in found if not before or each.mtime < before} & (present - kept)
+    for path in unused:
+        filesystem.delete_file(path)
+    if filesystem.type_name == "local":
+        in_use = {path[:end] for path in present - unused for end, letter in enumerate(path) if letter == "/"}
+        for folder in sorted({each.path for each in found} - present - in_use, reverse=True):
+            filesystem.delete_dir(folder)
+    return len(unused)

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from itertools import pairwise
 
-from pyarrow.fs import FileSelector, FileType
 from pyiceberg.table import Table as IcebergTable
 
 from nightaudit.lake import files
@@ -36,7 +35,9 @@ def maintain(
                     done["files compacted"] += _compact(lake, stored, name)
                     _merge_manifests(stored)
                     done["snapshots expired"] += _expire(stored, now - grace if grace else None)
-                    done["files deleted"] += sweep(stored, _referenced(stored, grace), now - grace if grace else None)
+                    done["files deleted"] += files.sweep(
+                        stored, _referenced(stored, grace), now - grace if grace else None
+                    )
         _clear_spills(lake, now - grace)
     return done
 
@@ -86,26 +87,6 @@ def _referenced(stored: IcebergTable, grace: timedelta) -> set[str]:
         *(manifest.manifest_path for manifest in manifests),
         *(entry.data_file.file_path for manifest in manifests for entry in manifest.fetch_manifest_entry(stored.io)),
     }
-
-
-def sweep(stored: IcebergTable, keep: set[str], before: datetime | None) -> int:
-    """Deletes the other files in the table's folders, if they were written before the time given."""
-    filesystem, root = files.locate(stored, stored.location())
-    kept = {root + path.removeprefix(stored.location()) for path in keep}
-    found = [
-        each
-        for folder in ("data", "metadata")
-        for each in filesystem.get_file_info(FileSelector(f"{root}/{folder}", recursive=True, allow_not_found=True))
-    ]
-    present = {each.path for each in found if each.type == FileType.File}
-    unused = {each.path for each in found if not before or each.mtime < before} & (present - kept)
-    for path in unused:
-        filesystem.delete_file(path)
-    if filesystem.type_name == "local":
-        in_use = {path[:end] for path in present - unused for end, letter in enumerate(path) if letter == "/"}
-        for folder in sorted({each.path for each in found} - present - in_use, reverse=True):
-            filesystem.delete_dir(folder)
-    return len(unused)
 
 
 def _clear_spills(lake: Lake, before: datetime) -> None:

@@ -20,7 +20,7 @@ from nightaudit.lake import catalog, files
 from nightaudit.lake.engine import DuckDB, reading
 from nightaudit.lake.files import File
 from nightaudit.lake.slices import is_among, parts_of, slices_of
-from nightaudit.tables import Table, columns_of, declaration_files, declared, quote
+from nightaudit.tables import Column, Table, columns_of, declaration_files, declared, quote
 
 Rows = pa.Table | pa.RecordBatchReader
 Within = Mapping[str, Collection[Any]] | Mapping[str, Any]
@@ -47,6 +47,19 @@ class Lake:
     def turn(self, name: str) -> FileLock:
         """Makes other processes and threads wait. It can be nested, and is freed if its holder is killed."""
         return _lock(self.folder, name)
+
+    def probe(self) -> None:
+        """Creates, writes, reads and drops a table, which takes every right that a run needs."""
+        table = Table("audit.probe", columns=(Column("answer"),))
+        with self.turn(table.name):
+            self.replace(table, pa.table({"answer": ["ok"]}))
+            self.query(f"select * from {table.name}")
+            self.drop(table.name)
+
+    def drop(self, name: str) -> None:
+        if stored := self.find(name):
+            self.catalog.drop_table(name)
+            files.sweep(stored, keep=set(), before=None)
 
     def names(self) -> list[str]:
         namespaces = self.catalog.list_namespaces()

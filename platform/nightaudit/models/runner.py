@@ -15,7 +15,6 @@ from nightaudit.errors import NightauditError
 from nightaudit.lake import Lake, catalog, files, findings
 from nightaudit.lake.engine import Engine, without_values
 from nightaudit.lake.files import File
-from nightaudit.lake.maintenance import sweep
 from nightaudit.lake.store import as_stored, naming_failures
 from nightaudit.models import changes, checks
 from nightaudit.models.changes import Input, Patch
@@ -98,12 +97,10 @@ class Build:
 
     def _drop_former_models(self) -> list[str]:
         """A table that is no longer rebuilt would go stale unseen, and keep guests who have been erased."""
-        dropped = []
-        for name in set(self._lake.names()) - self._project.models.keys():
-            if (stored := self._lake.find(name)) and PROPERTY in stored.properties:
-                self._lake.catalog.drop_table(name)
-                sweep(stored, keep=set(), before=None)
-                dropped.append(name)
+        others = set(self._lake.names()) - self._project.models.keys()
+        dropped = [name for name in others if PROPERTY in self._lake.properties(name)]
+        for name in dropped:
+            self._lake.drop(name)
         return dropped
 
     def _attempt(self, model: Model, full: bool) -> Built:
