@@ -60,7 +60,7 @@ def _settings(settings: "Settings") -> Diagnosis:
     is_empty = not (settings.properties or settings.hotels or settings.events)
     yield (
         str(settings.file),
-        "Add a [[properties]] table for each hotel, and its source's section." if is_empty else None,
+        "Add [[properties]] for each hotel, and its source's section." if is_empty else None,
     )
     for hotel in settings.properties:
         if not getattr(settings, hotel.source):

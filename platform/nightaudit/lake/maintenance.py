@@ -34,7 +34,7 @@ def maintain(
                 if (stored := lake.find(name)) and FORMAT_PROPERTY in stored.properties:
                     done["files compacted"] += _compact(lake, stored, name)
                     _merge_manifests(stored)
-                    done["snapshots expired"] += _expire(stored, now - grace if grace else None)
+                    done["snapshots expired"] += _expire(stored, before)
                     done["files deleted"] += files.sweep(
                         stored, _referenced(stored, grace), now - grace if grace else None
                     )
