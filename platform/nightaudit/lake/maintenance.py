@@ -28,6 +28,7 @@ def maintain(
     takes too, so none of a running write is in reach. Tables that Nightaudit did not create are left alone.
     """
     done: Counter[str] = Counter()
+    before = now - grace if grace else None
     with lake.turn("build"):
         for name in lake.names() if names is None else names:
             with lake.turn(name), naming_failures(f"Cannot maintain {name}"):
@@ -35,9 +36,7 @@ def maintain(
                     done["files compacted"] += _compact(lake, stored, name)
                     _merge_manifests(stored)
                     done["snapshots expired"] += _expire(stored, before)
-                    done["files deleted"] += files.sweep(
-                        stored, _referenced(stored, grace), now - grace if grace else None
-                    )
+                    done["files deleted"] += files.sweep(stored, _referenced(stored, grace), before)
         _clear_spills(lake, now - grace)
     return done
 

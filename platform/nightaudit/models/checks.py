@@ -13,7 +13,7 @@ CANDIDATE = "candidate"
 KEY_CHECK = "key_is_unique"
 EXAMPLES = 5
 # A failing row may hold anything. Only these columns of it are shown in Dagit and in logs.
-SAFE_TO_SHOW = re.compile(r"property_id|res_id(_og)?|(\w*stay|as_of|business)_date|day|month|\w*currency|source_system")
+SAFE_TO_SHOW = re.compile(r"property_id|res_id(_og)?|(\w*stay|as_of|business)_date|day|month|\w*currency|source_\w+")
 
 
 @dataclass(frozen=True)
