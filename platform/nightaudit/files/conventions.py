@@ -40,9 +40,7 @@ def check_decimal_mark(sheet: Sheet, columns: Sequence[str], *, decimal_mark: st
 
 
 def _distinct(sheet: Sheet, columns: Sequence[str]) -> pa.Array:
-    return pc.unique(
-        pa.chunked_array([part for name in columns for part in sheet.rows[name].chunks], pa.string())
-    )
+    return pc.unique(pa.chunked_array([part for name in columns for part in sheet.rows[name].chunks], pa.string()))
 
 
 def _matching(values: pa.Array, pattern: str) -> pa.Array:
@@ -50,7 +48,5 @@ def _matching(values: pa.Array, pattern: str) -> pa.Array:
 
 
 def _place(sheet: Sheet, columns: Sequence[str], value: pa.Scalar) -> str:
-    row, column = min(
-        (row, name) for name in columns if (row := pc.index(sheet.rows[name], value).as_py()) >= 0
-    )
+    row, column = min((row, name) for name in columns if (row := pc.index(sheet.rows[name], value).as_py()) >= 0)
     return f"{sheet.name}, line {sheet.rows[LINE][row]}: {column}"

@@ -91,9 +91,7 @@ def split_rows(text: bytes, header: Header, names: list[str], name: str) -> tupl
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
-        raise FileError(
-            f"{name} has a row longer than the limit of {MAX_ROW_BYTES // MEGABYTE} MB."
-        ) from None
+        raise FileError(f"{name} has a row longer than the limit of {MAX_ROW_BYTES // MEGABYTE} MB.") from None
 
     lines = np.delete(np.arange(len(rows) + len(misfits) + len(continued)), continued) + header.line + 1
     kept = np.delete(lines, [row.number - 1 for row in misfits])

@@ -1,17 +1,16 @@
 """The macros of macros/parsing.sql as DuckDB expressions, so that Python reads values as the models do."""
 
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import jinja2
 
-SQL_FOLDER = Path(__file__).parents[3] / "dbt_like_sql"
+from nightaudit.tables import SQL_ROOT
 
 
 @cache
 def _macros() -> Any:
-    return jinja2.Template((SQL_FOLDER / "macros" / "parsing.sql").read_text(encoding="utf-8")).module
+    return jinja2.Template((SQL_ROOT / "macros" / "parsing.sql").read_text(encoding="utf-8")).module
 
 
 def date(text: str, day_first: bool = True) -> str:

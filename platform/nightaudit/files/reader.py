@@ -126,9 +126,7 @@ def _within_field_limit(rows: pa.Table, limit: int) -> tuple[pa.Table, pa.Table]
             lines = rows[LINE].filter(overlong)
             reason = f"{name} is longer than the limit of {limit:,} characters"
             set_aside.append(
-                pa.table(
-                    [lines, pa.repeat(reason, len(lines)), pa.repeat(NO_TEXT, len(lines))], SET_ASIDE.names
-                )
+                pa.table([lines, pa.repeat(reason, len(lines)), pa.repeat(NO_TEXT, len(lines))], SET_ASIDE.names)
             )
             rows = rows.filter(pc.invert(overlong))
     return rows, pa.concat_tables(set_aside)

@@ -59,8 +59,7 @@ def list_files(location: str | Path) -> list[StoredFile]:
     named = {info.path.removeprefix(path).lstrip("/"): info for info in below if info.is_file}
     wanted = {found.base_name: found} if found.is_file else {k: v for k, v in named.items() if _is_data(k)}
     return [
-        StoredFile(scheme + info.path, name, info.size, info.mtime, filesystem)
-        for name, info in sorted(wanted.items())
+        StoredFile(scheme + info.path, name, info.size, info.mtime, filesystem) for name, info in sorted(wanted.items())
     ]
 
 
