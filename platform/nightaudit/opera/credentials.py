@@ -25,9 +25,7 @@ PASSWORD_HINT = "Check username, password, client_id, client_secret and app_key 
 
 
 class Credentials:
-    def __init__(
-        self, opera: OperaSettings, clock: Clock, send: Callable[[Request, Mapping[str, str]], Reply]
-    ) -> None:
+    def __init__(self, opera: OperaSettings, clock: Clock, send: Callable[[Request, Mapping[str, str]], Reply]) -> None:
         self.app_key = opera.app_key.reveal().strip()
         if not FIT_FOR_A_HEADER.fullmatch(self.app_key):
             raise SettingsError("opera.app_key must be the application's key from OHIP's developer portal.")

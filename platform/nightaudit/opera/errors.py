@@ -35,5 +35,9 @@ class CallError(OhipError):
         return self.status is None or self.status in (408, 429) or self.status >= 500
 
 
+class TooManyRows(CallError):
+    """A search cannot be split far enough to fit under the gateway's cap."""
+
+
 class CredentialsError(OhipError):
     """No call can work, and trying again could lock the account."""

@@ -1,0 +1,110 @@
+"""Taking reservations in: storing those that changed, with their rates and their guests."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from datetime import date, datetime, timedelta
+from itertools import islice
+
+from nightaudit.clock import DateRange
+from nightaudit.config import Property
+from nightaudit.opera.client import Client
+from nightaudit.opera.documents import digest, without_cards_and_documents
+from nightaudit.opera.errors import CallError
+from nightaudit.opera.names import PROFILES, RATES, RESERVATIONS
+from nightaudit.opera.profiles import fetch_profiles
+from nightaudit.opera.rates import fetch_rates
+from nightaudit.opera.raw import RawTables, Version, header_version, profile_version
+from nightaudit.opera.reservations import Header, Search
+from nightaudit.opera.transport import Json
+
+BATCH = 4000  # rows held in memory, and the most that a killed run has to pay for again
+RATE_INFO = "rate_info"
+
+
+class Intake:
+    """One hotel, for one run. A failed rate or profile is stored as a failure, so that it is asked for again."""
+
+    def __init__(self, hotel: Property, client: Client, raw: RawTables, progress: Callable[[str], None]) -> None:
+        self.hotel, self.raw = hotel, raw
+        self.search = Search(client, hotel.id)
+        self.synced_date = hotel.business_date(client.clock.now())
+        self._client, self._progress = client, progress
+        self._priced: set[str] = set()
+        self._profiled: set[str] = set()
+
+    def take(self, headers: Iterable[Header]) -> set[str]:
+        """Returns the ids seen, changed or not."""
+        seen: set[str] = set()
+        remaining = iter(headers)
+        while batch := {header.id: header for header in islice(remaining, BATCH)}:
+            self._take_batch(batch)
+            seen |= batch.keys()
+        return seen
+
+    def take_by_id(self, ids: Collection[str]) -> set[str]:
+        ordered = sorted(ids)
+        batches = (ordered[at : at + BATCH] for at in range(0, len(ordered), BATCH))
+        return self.take(header for batch in batches for header in self.search.by_id(batch))
+
+    def take_profiles(self, ids: Iterable[str]) -> None:
+        wanted = sorted(set(ids) - self._profiled)
+        self._profiled.update(wanted)
+        for at in range(0, len(wanted), BATCH):
+            answers = fetch_profiles(self._client, self.hotel.id, wanted[at : at + BATCH])
+            versions = {key: profile_version(key, answer) for key, answer in answers.items()}
+            self.raw.add(PROFILES, versions, self._client.clock.now(), self.synced_date)
+
+    def refresh_profiles(self, days: DateRange) -> None:
+        """Reads the profiles whose turn fell on these days: an opt-out or a merge changes no reservation."""
+        cycle = self._client.settings.profile_refresh_days
+        if turns := {day.toordinal() % cycle for day in days}:
+            self.take_profiles(self.raw.profiles_due(turns, cycle))
+
+    def follow_merges(self) -> None:
+        """Reads again the reservations of profiles that are gone. One step a run, so no chain of merges can loop."""
+        lately = self._client.clock.now() - timedelta(days=self._client.settings.profile_refresh_days)
+        self.take_by_id(self.raw.stays_naming(self.raw.profiles_gone_since(lately), or_mentioning=True))
+
+    def retry_failures(self) -> None:
+        self.take_profiles(self.raw.errors(PROFILES))
+        if not self._client.settings.bulk_external_system:
+            stays = list(self.raw.stays(self.raw.errors(RATES).keys() - self._priced).items())
+            for at in range(0, len(stays), BATCH):
+                self._price({key: stay.dates for key, stay in stays[at : at + BATCH]}, self._client.clock.now())
+
+    def _take_batch(self, headers: dict[str, Header]) -> None:
+        fetched_at = self._client.clock.now()
+        held = self.raw.newest(RESERVATIONS, headers, "terms_digest")
+        changed = {key: each for key, each in headers.items() if held.get(key, {}).get("digest") != each.digest}
+        self._progress(f"{self.hotel.id}: read {len(headers):,} reservations, {len(changed):,} new or changed")
+
+        if not self._client.settings.bulk_external_system:
+            rates = self.raw.newest(RATES, headers, "basis")
+            unpriced = {
+                key: each.stay
+                for key, each in headers.items()
+                if each.own_id
+                and (
+                    held.get(key, {}).get("terms_digest") != each.terms_digest
+                    or rates.get(key, {}).get("basis") != RATE_INFO
+                )
+            }
+            self._price(unpriced, fetched_at, rates)
+        self.take_profiles(each.profile_id for each in changed.values() if each.profile_id)
+        # Last, because a stored reservation is taken for done: a run killed before this finds it changed again.
+        versions = {key: header_version(each) for key, each in changed.items()}
+        self.raw.add(RESERVATIONS, versions, fetched_at, self.synced_date, held)
+
+    def _price(
+        self, stays: Mapping[str, DateRange | None], fetched_at: datetime, held: Mapping[str, Json] | None = None
+    ) -> None:
+        self._priced.update(stays)
+        replies = self._client.each(lambda key: fetch_rates(self._client, self.hotel.id, key, stays[key]), stays)
+        business_date = self.hotel.business_date(fetched_at)
+        versions = {key: _rate_version(reply, business_date) for key, reply in zip(stays, replies, strict=True)}
+        self.raw.add(RATES, versions, fetched_at, self.synced_date, held)
+
+
+def _rate_version(reply: Json | CallError, business_date: date) -> Version:
+    document = None if isinstance(reply, CallError) else without_cards_and_documents(reply)
+    columns = {"basis": RATE_INFO, "business_date": business_date, "terms_digest": None}
+    return Version(digest(document), columns | {"error": str(reply) if document is None else None}, document)

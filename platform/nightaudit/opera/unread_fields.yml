@@ -1,0 +1,53 @@
+# Fields of Oracle's specs (25.5, 26.2) and examples that stand beside the declared ones. They are kept in the
+# payload without being read, and are not reported as new.
+etl_gp_raw_opera.reservations: >-
+  accessRestriction accompanyGuests advanceCheckIn allowMobileCheckout allowMobileViewFolio allowedActions
+  alternateFullName alternateGivenName alternateSurname anonymization assignedByAI backToBack backToBackGroupId
+  backToBackSequence balance blockIdList bookingTimeSpan cashiering checkInInitiatedBy childAges childBuckets
+  commissionPayoutTo commissionsInfo compBalance couponCode creatorId departureReservationInfo deposit depositPayments
+  description displayColor displayColorDetails displayCountryFlag excludeNoCity expectedServiceTime expectedTimes
+  externalReferences firstName fiscalInfo fixedRate fullName guarantee guestLastStayInformation guestRestricted
+  guestRestrictedCode guestRestrictedReasonDesc guestServiceStatus hotelId hotelName housekeeping id idExtension
+  instance isoCode keyCount lastModifierId lastName linkCode membership middleName mobileNotifications namePrefix
+  nameTitle nameType nonRevenue offshoreRateInformation openFolio optedForCommunication originalTimeSpan
+  parentReservationHotelId partyCode paymentMethod pkgConsumptionInfo points postingInterval preArrivalReviewStatus
+  preRegistered profileIdList promotionName purgeDate queue registrationCardNo reservationCommunication
+  reservationFolioWindows reservationIdList reservationIndicators reservationMemberships reservationPaymentMethod
+  roomAvailableNights roomClass roomFeatures roomNumberLocked roomOwnershipType roomStatus roomStayReservation
+  roomTypeCharged scheduledCheckoutTime scheduledRoomMoveInfo scheduledRoomMoveResponseType
+  scheduledRoomMoveRoomPending searchMatches sourceCodeDescription sourceOfBusinessDescription sourceOfSale specials
+  taxType totalDepositPaid totalFixedCharge totalPayment type upgradedByAI url userDefinedFields value vipDescription
+  waitlist walkInIndicator welcomeOffer
+etl_gp_raw_opera.daily_rates: >-
+  adults arrival blockCode bookedRoomType bookingDate bookingMedium cancellationDate cancellationReasonCode channel
+  checkedOutDate children children1 children2 children3 companyId companyName createDateTime createdHotelDateTime
+  departure deposit detail end externalReferences fixedCharges gross groupId groupName guestCountry guestPay
+  hasSuppressedRate hotelId iataCode isCycleStartDate lastModifiedDate lastModifiedDateTime links marketCode
+  membershipId membershipLevel membershipNumber membershipType modifiedHotelDateTime nationality net noOfRooms
+  origin_of_booking outStandingCostOfStay packageRevenueCurrency postingInterval reservationIdList resvContactId
+  resvContactName resvStatus resvType revenueSimulationDate roomTypeCharged routing sharedYn sharersList
+  sharersResvIdList sourceCode sourceId sourceName start taxCurrency totalCostOfStay totalRevenueCurrency
+  travelAgentId travelAgentName warnings
+etl_gp_raw_opera.guest_profiles: >-
+  alienInfo anonymization autoEnrollLoyaltyProgram autoPopulateFromName availableQuantity barCode benefits
+  birthCountry birthDateMasked birthPlace blacklist businessSegments businessTitle cashiering centralSetup
+  citizenCountry cityExtension comment comments commissionInfoList company companyInfo copyToProfile count county
+  createDateTime creatorId creditRating currencyCode currencySymbol currentPoints customerValue decimalPlaces
+  description downgrade downgradeDescription eCertificates earningPreference effectiveDate eligibleForFiscalFolio
+  emailFormat enrollmentResort enrollmentSource envelopeGreeting excludeFromBatch excludedPreferencesCount expireDate
+  expireDateExclusiveIndicator extension fiscalGuestType flexFieldExternalProfileId gdsNegotiatedRates gender global
+  hasCommission hasMore hotels id identifications inactive inactiveReason influenceCode infoFromThirdParty
+  inheritedNegRates internalFolio isValidated keywords language lastModifierId lastModifyDateTime
+  lastPrivacyPromptDate lastStayInfo legalCompany localizationGuestType mailingActions markAsRecentlyAccessed
+  markForHistory marketResearchParticipation maxQuantity maxResortUsedQuantity memberStatus membershipClass
+  membershipEnrollmentCode membershipIdNo membershipLevelDescription middleName name name2 name3 nameOnCard namePrefix
+  nameSuffix nameTitle nameTitleSuffix nationalityDescription negotiatedRates newMembershipId newMembershipNumber
+  optInAutoEnrollmentMember orderSequence ownerCode phoneTechType phoneUseType phoneUseTypeDescription playerRanking
+  pointsLabel preferenceCode preferenceTypeDescription preferredCard primaryMembership primaryMembershipYn
+  privateProfile profession profileAccessType profileDeliveryMethods profileImage profileIndicators
+  profileRestrictions profileType programDescription protectedBy rating reIssueNewCard referredByDisplayName
+  referredByMembershipNameId registeredProperty relationships relationshipsSummary requestForHotel
+  reservationPreference roomOwnershipsList salesInfo salutation sequence showInactiveRoomOwners signupDate source
+  statusCode stayReservationInfoList subscriptions taxInfo territory tierAdministration totalResults traceCode type
+  typeDescription uRLs uniqueId updateReservations upgradeDescription userDefinedFields value vipDescription
+  webUserAccounts
