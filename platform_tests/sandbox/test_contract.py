@@ -3,8 +3,10 @@
 from datetime import UTC, date, datetime
 
 import pytest
+from nightaudit.opera.sync import refetch, sync
 
 from nightaudit.clock import ManualClock
+from nightaudit.opera.client import Client
 from nightaudit.sandbox.ohip import Reply, Request, Switches, gateway
 from nightaudit.sandbox.ohip.service import ROUTES
 from nightaudit.sandbox.sample import SampleHotel, sample_chain
@@ -62,6 +64,32 @@ def test_the_sandbox_answers_as_the_spec_says(spec, chain, untidy):
     assert {request.operation for request, reply in ohip.exchanges if reply.status < 300} == set(spec.operations)
     assert [fault for exchange in ohip.exchanges for fault in spec.reply_faults(*exchange, untidy)] == []
     assert any(spec.reply_faults(*exchange, untidy=False) for exchange in ohip.exchanges) == untidy
+
+
+@pytest.mark.parametrize(
+    ("switches", "bulk", "operations"),
+    [
+        (Switches(version="25.5"), None, {"getHotelReservations", "getRateInfo", "getProfilesByIds"}),
+        (Switches(version="sunset", cancelled_in_search="never"), None, {"searchHotelReservations", "searchRateInfo"}),
+        (Switches(grant="password"), "LAKE", {"startReservationsDailySummaryProcess", "getReservationsDailySummary"}),
+    ],
+    ids=["get", "post", "bulk"],
+)
+def test_the_client_asks_as_the_spec_says(spec, chain, home, switches, bulk, operations):
+    hotel, clock = chain.hotels["LON"], chain.clock
+    with gateway(chain, switches) as ohip:
+        ohip.exchanges = []
+        opera = ohip.toml(bulk_external_system=bulk)
+        settings = home.configure(f"start_date = {START}\n{chain.properties_toml(START)}{opera}")
+        assert sync(settings, home.lake, None, clock, print).problems == []
+        clock.advance(days=1)
+        assert sync(settings, home.lake, None, clock, print).problems == []
+        refetch(settings, home.lake, clock, {"LON": list(hotel.bookings)[:2]}, {"LON": ["404"]})
+        with Client(settings.opera, clock) as client:
+            client.poll_events("LAKE", "LON")
+            client.poll_events("LAKE", "LON", chain_wide=True)
+    assert operations <= set(ohip.calls)
+    assert {fault for request, _ in ohip.exchanges for fault in spec.request_faults(request)} == set()
 
 
 def test_the_sandbox_has_the_addresses_of_the_spec(spec):
