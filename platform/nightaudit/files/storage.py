@@ -1,13 +1,16 @@
 """Finds and fetches files, on disk or on S3."""
 
 import hashlib
-import os
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import Any
 from urllib.parse import unquote
 
+from botocore.exceptions import BotoCoreError, ClientError
 from pyarrow import fs
 
 from nightaudit.files.layout import FileError
@@ -27,7 +30,7 @@ class StoredFile:
     name: str
     size: int
     modified: datetime
-    filesystem: fs.FileSystem = field(compare=False, repr=False)
+    fetch: Callable[[], bytes] = field(compare=False, repr=False)
 
     @property
     def partition(self) -> dict[str, str]:
@@ -36,31 +39,19 @@ class StoredFile:
         return {key: unquote(value) for key, _, value in folders if value not in ("", SPARK_NULL)}
 
     def read(self) -> bytes:
-        try:
-            with self.filesystem.open_input_file(self.location.removeprefix(S3)) as stream:
-                return stream.read()
-        except OSError as error:
-            raise FileError(f"Cannot read {self.location}: {error}") from None
+        with _naming(f"Cannot read {self.location}"):
+            return self.fetch()
 
 
-def list_files(location: str | Path) -> list[StoredFile]:
-    """The file itself, or the data files anywhere below a folder, by name."""
+def list_files(location: str | Path, s3: Any = None) -> list[StoredFile]:
+    """The file itself, or the data files anywhere below a folder, by name. `s3` is a boto3 client to use."""
     location = str(location)
-    scheme = S3 if location.startswith(S3) else ""
-    filesystem = _s3() if scheme else fs.LocalFileSystem()
-    path = location.removeprefix(S3).rstrip("/") if scheme else Path(location).absolute().as_posix()
-    try:
-        found = filesystem.get_file_info(path)
-        if found.type == fs.FileType.NotFound:
-            raise FileError(f"There is no file or folder at {location}.")
-        below = [] if found.is_file else filesystem.get_file_info(fs.FileSelector(path, recursive=True))
-    except (OSError, ValueError) as error:
-        raise FileError(f"Cannot list {location}: {error}") from None
-    named = {info.path.removeprefix(path).lstrip("/"): info for info in below if info.is_file}
-    wanted = {found.base_name: found} if found.is_file else {k: v for k, v in named.items() if _is_data(k)}
-    return [
-        StoredFile(scheme + info.path, name, info.size, info.mtime, filesystem) for name, info in sorted(wanted.items())
-    ]
+    with _naming(f"Cannot list {location}"):
+        found = _on_s3(location.rstrip("/"), s3) if location.startswith(S3) else _on_disk(Path(location).absolute())
+    if found is None:
+        raise FileError(f"There is no file or folder at {location}.")
+    itself = [replace(file, name=PurePosixPath(file.location).name) for file in found if not file.name]
+    return itself or sorted((file for file in found if _is_data(file.name)), key=lambda file: file.name)
 
 
 def fingerprint(files: Iterable[StoredFile]) -> str:
@@ -74,11 +65,43 @@ def _is_data(name: str) -> bool:
     return not hidden and name.lower().removesuffix(".gz").endswith(SUFFIXES)
 
 
-def _s3() -> fs.S3FileSystem:
-    # Without a region, Arrow asks the instance metadata service for one.
-    return fs.S3FileSystem(
-        region=os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION") or "us-east-1",
-        endpoint_override=os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL"),
-        connect_timeout=10,
-        request_timeout=60,
-    )
+def _on_disk(path: Path) -> list[StoredFile] | None:
+    """Every file at or below a path. The one at it has no name."""
+    disk, root = fs.LocalFileSystem(), path.as_posix()
+    found = disk.get_file_info(root)
+    if found.type == fs.FileType.NotFound:
+        return None
+    below = [found] if found.is_file else disk.get_file_info(fs.FileSelector(root, recursive=True))
+    return [
+        StoredFile(each.path, each.path[len(root) + 1 :], each.size, each.mtime, Path(each.path).read_bytes)
+        for each in below
+        if each.is_file
+    ]
+
+
+def _on_s3(location: str, s3: Any) -> list[StoredFile] | None:
+    import boto3
+
+    s3 = s3 or boto3.client("s3")
+    bucket, _, prefix = location.removeprefix(S3).partition("/")
+
+    def fetch(key: str) -> bytes:
+        return s3.get_object(Bucket=bucket, Key=key)["Body"].read()
+
+    found = []
+    for page in s3.get_paginator("list_objects_v2").paginate(Bucket=bucket, Prefix=prefix):
+        for each in page.get("Contents", []):
+            url = f"{S3}{bucket}/{each['Key']}"
+            # A prefix also matches rooms_old/ for rooms, and the console marks a folder with an empty object.
+            if f"{url}/".startswith(f"{location}/") and not url.endswith("/"):
+                name = url[len(location) + 1 :]
+                found.append(StoredFile(url, name, each["Size"], each["LastModified"], partial(fetch, each["Key"])))
+    return found or None
+
+
+@contextmanager
+def _naming(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, BotoCoreError, ClientError) as error:
+        raise FileError(f"{what}: {error}") from None
