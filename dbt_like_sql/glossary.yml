@@ -34,12 +34,12 @@ source_og: {type: text, description: "The source of business before the replacem
 market_segment_og: {type: text, description: "The market segment before the replacements in the settings."}
 travel_agent_og: {type: text, description: "The travel agent before the replacements in the settings."}
 company_og: {type: text, description: "The company before the replacements in the settings."}
-group_name_og: {type: text, description: "The group before the replacements in the settings."}
 rooms_booked: {type: integer, description: "Rooms on the booking, whatever its status."}
 share_group: {type: text, description: "Equal for the reservations that share one room. Null if the room is not shared."}
 has_postings: {type: boolean, description: "The source supplies what was posted, and not only prices."}
 is_placeholder: {type: boolean, description: "Stands in for a booking that was never delivered, to carry its revenue. It has no nights."}
 legacy_class: {type: text, description: "Where the legacy stay lies against the cutoff: legacy, overlap or future. Null without one."}
+holds_legacy_nights: {type: boolean, description: "Of the reservations that one legacy stay became, the one that takes its nights: the first live arrival."}
 created_timestamp: {type: timestamp, description: "When the source created the record."}
 last_modified_timestamp: {type: timestamp, description: "When the source last changed the record."}
 synced_timestamp: {type: timestamp, description: "When this version was fetched."}
@@ -66,7 +66,7 @@ room_stay_date_is_check_out_day: {type: boolean, description: "The reservation's
 # Money. Net means without tax.
 currency: {type: text, description: "The currency of the row's amounts. From Clean on it is the property's."}
 currency_og: {type: text, description: "The currency in which the source gave the amounts."}
-exchange_rate: {type: "decimal(18,8)", description: "What the source's amounts were multiplied by. Null if the rate is missing."}
+exchange_rate: {type: "decimal(19,12)", description: "What the source's amounts were multiplied by. Null if the rate is missing."}
 revenue_basis: {type: text, description: "rates (OPERA's rateInfo prices), postings (a closed day), forecast (an open day of a source with postings) or legacy."}
 booked_rate_net: {type: money, description: "The agreed net price of the night for all its rooms, whatever the status. Null if unknown."}
 forecast_fnb_net: {type: money, description: "Net food and beverage expected on the date."}

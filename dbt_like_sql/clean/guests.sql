@@ -1,0 +1,1 @@
+{{ from_every_system(ref, 'guests', guest_columns()) }}

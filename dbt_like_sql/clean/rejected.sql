@@ -1,0 +1,4 @@
+{% set columns = 'source_system, source_table, property_id, source_key, reason, synced_date' %}
+{{ from_every_system(ref, 'rejected', columns) }}
+union all
+select {{ columns }} from {{ source('legacy.rejected') }}

@@ -1,0 +1,71 @@
+"""The four kinds of file in a legacy export, and where the settings say they are."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from nightaudit.config import Settings
+from nightaudit.config.legacy import DATASETS, LegacySettings
+from nightaudit.errors import SettingsError
+from nightaudit.files import FileError, Layout, StoredFile, fingerprint, list_files
+from nightaudit.tables import Table, declared
+
+REQUIRED = {
+    "reservations": ("property_id", "res_id_og", "status", "booking_date", "check_in_date", "check_out_date"),
+    "rooms": ("property_id", "res_id_og", "room_stay_date"),
+    "guests": ("guest_id_og",),
+    "id_mapping": ("property_id", "opera_res_id", "res_id_og"),
+}
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The files of one kind. One that the settings leave out has none."""
+
+    name: str
+    settings: Settings
+    legacy: LegacySettings
+    s3: Any = None
+
+    @property
+    def table(self) -> Table:
+        return declared(f"legacy.{self.name}")
+
+    @property
+    def location(self) -> str | None:
+        return getattr(self.legacy, self.name)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(
+            required=REQUIRED[self.name],
+            optional=self.table.column_names,
+            headers=getattr(self.legacy.columns, self.name),
+            setting=f"legacy.columns.{self.name}",
+            encoding=self.legacy.encoding,
+            encoding_setting="legacy.encoding",
+        )
+
+    @cached_property
+    def files(self) -> list[StoredFile]:
+        if not self.location:
+            return []
+        if not (found := list_files(self.location, self.s3)):
+            raise FileError(f"There is no CSV or Parquet file in {self.location} (legacy.{self.name}).")
+        return found
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with the files, and with anything that would make us read them differently."""
+        legacy = self.legacy
+        properties = [(each.id, each.timezone, bool(each.cutoff_date)) for each in self.settings.properties]
+        spelling = legacy.encoding, legacy.day_first, legacy.decimal_mark, self.settings.timezone
+        reading = self.table, self.layout.headers, legacy.values, spelling, properties
+        return hashlib.sha256(repr((fingerprint(self.files), reading)).encode()).hexdigest()
+
+
+def datasets(settings: Settings, s3: Any = None) -> list[Dataset]:
+    if not settings.legacy:
+        raise SettingsError("The settings have no [legacy] section.")
+    return [Dataset(name, settings, settings.legacy, s3) for name in DATASETS]
