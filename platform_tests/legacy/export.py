@@ -8,7 +8,8 @@ from platform_tests.stays.staged import CLOCK, day
 
 SECTION = "[legacy]\n" + "".join(f'{name} = "export/{name}"\n' for name in DATASETS)
 HEADERS = {
-    "reservations": "property_id,res_id_og,status,booking_date,check_in_date,check_out_date,guest_id_og,confirmation_number",
+    "reservations": "property_id,res_id_og,status,booking_date,check_in_date,check_out_date,"
+    "guest_id_og,confirmation_number",
     "rooms": "property_id,res_id_og,room_stay_date,room_stay_date_rate_net,room_stay_date_fnb_net,room_count,currency",
     "guests": "guest_id_og,last_name",
     "id_mapping": "property_id,opera_res_id,res_id_og",

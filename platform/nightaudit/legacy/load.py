@@ -20,7 +20,6 @@ from nightaudit.legacy.export import Dataset, datasets
 from nightaudit.outcome import Finding, Load
 from nightaudit.tables import declared
 
-CHECK = "columns_are_known"
 PROPERTY = "nightaudit.legacy"
 NAMES_SHOWN = 10
 
@@ -107,4 +106,4 @@ def _columns_finding(dataset: Dataset, receipt: Receipt) -> Finding:
         f"These columns are not loaded: {', '.join(unknown[:NAMES_SHOWN])}. "
         f"If one is ours under another name, say so in legacy.columns.{dataset.name}."
     )
-    return Finding(CHECK, dataset.table.name, len(unknown), detail if unknown else "")
+    return Finding(f"{dataset.name}_columns_are_known", dataset.table.name, len(unknown), detail if unknown else "")
