@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import paramiko
+from paramiko.pkey import UnknownKeyType
 from paramiko.ssh_exception import IncompatiblePeer
 
 from nightaudit.athenaeum.source import Stamp, Unreachable
@@ -142,10 +143,11 @@ def _log_in(transport: paramiko.Transport, user: str, settings: AthenaeumSetting
 
 def _private_key(path: Path, passphrase: bytes | None) -> paramiko.PKey:
     try:
-        return paramiko.PKey.from_path(path, passphrase)
+        # Declared as text, but handed to cryptography, which takes only bytes.
+        return paramiko.PKey.from_path(path, passphrase)  # type: ignore[arg-type]
     except OSError as error:
         raise Unreachable(f"Cannot read athenaeum.private_key, {path}: {error.strerror}.") from None
-    except (ValueError, TypeError, paramiko.SSHException, paramiko.UnknownKeyType):
+    except (ValueError, TypeError, paramiko.SSHException, UnknownKeyType):
         raise Unreachable(
             f"athenaeum.private_key, {path}, is not an OpenSSH or PEM private key, "
             "or athenaeum.passphrase does not open it."

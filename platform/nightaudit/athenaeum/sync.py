@@ -1,6 +1,6 @@
 """Loads new, late and re-sent files over one connection. A bad file costs only its own day."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager
 
 from nightaudit.athenaeum.deliveries import feeds_of, section_of
@@ -10,6 +10,7 @@ from nightaudit.clock import Clock, DateRange
 from nightaudit.config.settings import Settings
 from nightaudit.errors import NightauditError
 from nightaudit.lake import Lake
+from nightaudit.lake.progress import DATASETS
 from nightaudit.outcome import Finding, Load
 
 
@@ -23,13 +24,16 @@ def sync(
     days: DateRange | None = None,
     clock: Clock | None = None,
     progress: Callable[[str], None] = lambda _: None,
+    *,
+    datasets: Collection[str] = DATASETS[SOURCE],
     connect: Callable[[], AbstractContextManager[Source]] | None = None,
 ) -> Load:
     """Loads what is missing or changed. The files of `days`, if given, are read again in any case."""
     clock = clock or Clock()
-    load = Load(rows={feed.table: 0 for feed in feeds_of(settings)})
+    feeds = [feed for feed in feeds_of(settings) if feed.dataset in datasets]
+    load = Load(rows={feed.table: 0 for feed in feeds})
     with lake.turn(SOURCE):
-        loaders = [FeedLoader(feed, settings, lake, clock, load, progress) for feed in feeds_of(settings)]
+        loaders = [FeedLoader(feed, settings, lake, clock, load, progress) for feed in feeds]
         try:
             with connect() if connect else open_source(section_of(settings)) as source:
                 for loader in loaders:
