@@ -43,11 +43,13 @@ class Captured:
     problems: list[str] = field(default_factory=list)
 
 
-def capture(queue: Queue, poll: Poll, erased: Erased = People, *, seconds: float = 10) -> Captured:
+def capture(
+    queue: Queue, poll: Poll, erased: Erased = People, *, seconds: float = 10, every_feed: bool = False
+) -> Captured:
     """Polls for up to `seconds`, then stores for as long. Without the database it still polls."""
     with suppress(QueueUnavailable):
         refresh_systems(queue)
-    captured = drain(queue, poll, seconds=seconds)
+    captured = drain(queue, poll, seconds=seconds, every_feed=every_feed)
     try:
         captured.events = store(queue, erased, seconds=seconds)
     except QueueUnavailable as error:
@@ -72,8 +74,11 @@ def feeds(queue: Queue) -> list[Feed]:
     ]
 
 
-def drain(queue: Queue, poll: Poll, *, seconds: float) -> Captured:
-    """Polls the feeds in turn until they are empty or the time is up. One process does so at a time."""
+def drain(queue: Queue, poll: Poll, *, seconds: float, every_feed: bool = False) -> Captured:
+    """Polls the feeds in turn until they are empty or the time is up. One process does so at a time.
+
+    With `every_feed`, the time is not up before each has been polled once.
+    """
     clock, captured = queue.clock, Captured()
     with queue.spool.turn("poll") as ours:
         if not ours:
@@ -84,10 +89,11 @@ def drain(queue: Queue, poll: Poll, *, seconds: float) -> Captured:
         pace = 60 / queue.options.polls_per_minute
         last_call = clock.now()
         deadline = last_call + timedelta(seconds=seconds)
-        while unfinished and clock.now() < deadline:
+        owed = len(unfinished) if every_feed else 0
+        while unfinished and (owed > 0 or clock.now() < deadline):
             # The first call waits too, as another process may only just have made its last.
             clock.sleep(min(pace, pace - (clock.now() - last_call).total_seconds()))
-            feed, last_call = unfinished.popleft(), clock.now()
+            feed, last_call, owed = unfinished.popleft(), clock.now(), owed - 1
             try:
                 body = queue.spool.record(feed, last_call, partial(poll, feed))
             except NightauditError as error:
@@ -96,7 +102,7 @@ def drain(queue: Queue, poll: Poll, *, seconds: float) -> Captured:
             if b'"businessEventId"' in body:
                 captured.replies += 1
                 unfinished.append(feed)
-        captured.more_to_poll = bool(unfinished and captured.replies)
+        captured.more_to_poll = bool(unfinished)
         queue.spool.remember("refusals", captured.problems)
     return captured
 

@@ -52,4 +52,4 @@ def _check_system(queue: Queue, system: SystemStatus) -> None:
     if (endpoint := shown(system.configuration.ext_sys_endpoint)) in ("none", "not valid"):
         raise NightauditError(f"Its endpoint is {endpoint}. Run `nightaudit events set {system.name} --endpoint URL`.")
     if system.halted:
-        raise NightauditError(f"It has halted. {system.failure} Run `nightaudit events reset {system.name}`.")
+        raise NightauditError(system.why_halted)

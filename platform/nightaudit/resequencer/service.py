@@ -46,7 +46,7 @@ class Service:
         `problems` are those of the last poll, since earlier ones have been overcome.
         """
         while True:
-            captured = capture(self._queue, self._poll, self._erased)
+            captured = capture(self._queue, self._poll, self._erased, every_feed=True)
             self._served.captured += captured.events
             self._served.problems = captured.problems
             if captured.events:
@@ -60,7 +60,7 @@ class Service:
         return not self._queue.spool.waiting() and not due_times(self._queue)
 
     def _drain(self) -> bool:
-        drained = drain(self._queue, self._poll, seconds=POLL_SECONDS)
+        drained = drain(self._queue, self._poll, seconds=POLL_SECONDS, every_feed=True)
         for problem in drained.problems:
             warn(problem)
         return drained.more_to_poll

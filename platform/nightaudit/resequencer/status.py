@@ -41,6 +41,10 @@ class SystemStatus:
     def halted(self) -> bool:
         return self.configuration.err_status == "Y"
 
+    @property
+    def why_halted(self) -> str:
+        return f"{self.name} has halted. {self.failure} Run `nightaudit events reset {self.name}`, or `skip`."
+
 
 def statuses(queue: Queue, only: str | None = None) -> list[SystemStatus]:
     with queue.database.reading() as db:
@@ -94,11 +98,7 @@ def findings(queue: Queue, found: list[SystemStatus]) -> list[Finding]:
     limit, now = timedelta(minutes=queue.options.backlog_minutes), queue.clock.now()
     stuck = [file for file in queue.spool.waiting() if now - polled_at(file) > limit]
     complaints = {
-        "no_system_is_halted": [
-            f"{each.name} has halted. {each.failure} Run `nightaudit events reset {each.name}`, or `skip`."
-            for each in found
-            if each.halted
-        ],
+        "no_system_is_halted": [each.why_halted for each in found if each.halted],
         "backlog_is_young": [
             f"{each.name} has {each.pending:,} events waiting, the oldest for {each.backlog_seconds // 60:,} minutes."
             for each in found
