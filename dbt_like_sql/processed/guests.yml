@@ -8,6 +8,7 @@ rebuild:
   inputs:
     clean.guests: [guest_id]
     legacy_merge.guests: [guest_id]
+    identity.guest_clusters: [guest_id]
 tests:
   every_booking_has_its_guest:
     description: A reservation names a guest whose profile has not been loaded.

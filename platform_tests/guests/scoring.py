@@ -34,6 +34,7 @@ def clusters_of(
         )
         db.execute("""
             create view given_guests as select * exclude (person), false as is_anonymized from given;
+            create table given_migrations (res_id text, guest_id text);
             create view given_stays as
                 select guest_id, property_id, booking_date, check_in_date, true as is_live from given;
         """)

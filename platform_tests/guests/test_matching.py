@@ -29,7 +29,7 @@ def guest(person, name, email=None, phone=None, born=None, **more):
 
 
 def as_profiles(guests):
-    blank = dict.fromkeys(Profile._fields) | {"memberships": [], "property_id": "CTQ"}
+    blank = dict.fromkeys(Profile._fields) | {"property_id": "CTQ"}
     days = (date(2025, 1, 1) + timedelta(position) for position in range(len(guests)))
     return [
         Profile(**blank | {"guest_id": f"g{999 - position}", "booking_date": day, "check_in_date": day} | each)

@@ -109,6 +109,13 @@ misspelt_surname as (
         and damerau_levenshtein(min(family), max(family)) = 1
 ),
 
+-- The guest of a booking that was carried over from the legacy system, under both of its profiles.
+migrated as (
+    select list(profile) as members
+    from given_migrations inner join numbered using (guest_id) inner join profiles using (profile)
+    group by res_id, name
+),
+
 bonds as (
     select members, true as by_birth_date from born_together
     union all
@@ -117,6 +124,8 @@ bonds as (
     select members, false from agreeing_twice
     union all
     select members, false from misspelt_surname
+    union all
+    select members, false from migrated
 )
 
 select list_min(members) as profile, unnest(members) as other, by_birth_date from bonds where len(members) > 1;

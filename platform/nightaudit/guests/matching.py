@@ -14,12 +14,13 @@ BATCH = 50_000
 
 
 def cluster(db: DuckDBPyConnection, settings: GuestsSettings) -> pa.Table:
-    """Gives each guest a guest_cluster_id. The connection holds three tables:
+    """Gives each guest a guest_cluster_id. The connection holds four tables:
 
-    given_guests   guest_id, first_name, last_name, email, phone_number, birth_date, street, postal_code,
-                   country, memberships (a list of text), is_anonymized
-    given_stays    guest_id, property_id, booking_date, check_in_date, is_live
-    earlier        guest_id, guest_cluster_id: what the last run gave out
+    given_guests      guest_id, first_name, last_name, email, phone_number, birth_date, street, postal_code,
+                      country, memberships (a list of text), is_anonymized
+    given_stays       guest_id, property_id, booking_date, check_in_date, is_live
+    given_migrations  res_id, guest_id: both guests of each booking that two systems know
+    earlier           guest_id, guest_cluster_id: what the last run gave out
     """
     db.execute("""
         create temp table numbered as select row_number() over () - 1 as profile, guest_id from given_guests;

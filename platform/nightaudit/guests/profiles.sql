@@ -58,7 +58,7 @@ with contacts as (
             lower(nfc_normalize(regexp_extract(email, '([^<\s]*)@', 1))),
             right(regexp_replace(phone_number, '(?i:x|#|ext).*|\D', '', 'g'), 7),
             address::text
-        ] || memberships) as contact
+        ] || coalesce(memberships, [])) as contact
     from profiles
 )
 
