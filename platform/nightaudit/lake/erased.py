@@ -109,8 +109,8 @@ def matching(settings: Settings, table: Table, relation: str, *, emails: bool = 
     addresses = " || ".join(
         f"regexp_extract_all(lower(coalesce({quote(name)}::text, '')), {text(ADDRESS)})" for name in _personal(table)
     )
-    # Where a row has no reservation of its own, it is an unparsed line, and any of its fields may be one.
-    unparsed = "[]" if "reservation" in table.about else "mentions"
+    # A row without a guest of its own is a line that could not be split, and any of its fields may be a booking.
+    unparsed = "if(guest is null, mentions, [])"
     return f"""
         with about as not materialized (
             select
@@ -128,7 +128,7 @@ def matching(settings: Settings, table: Table, relation: str, *, emails: bool = 
             select fingerprint, chain, property, guest, reservation, unnest((
                 [('guest', 'guest', chain, guest), ('reservation', 'reservation', property, reservation)]
                 || [('mentions', 'guest', chain, trim(id, ' "')) for id in mentions]
-                || [('mentions', 'reservation', property, trim(id, ' "')) for id in {unparsed}::text[]]
+                || [('mentions', 'reservation', property, trim(id, ' "')) for id in {unparsed}]
                 || [('email', 'email', null, sha256(address)) for address in list_distinct(addresses)]
             )::struct(part text, kind text, scope text, identifier text)[]) as claim
             from about
