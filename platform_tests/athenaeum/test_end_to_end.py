@@ -53,7 +53,7 @@ def test_the_real_city_hotel_adds_up_to_the_reference_figures(home, shared):
     with athenaeum_server([chain.hotels["CITY"]], start) as server:
         home.configure(chain.properties_toml(start, "athenaeum", only=["CITY"]) + server.toml())
         assert not sync(home.settings, home.lake, None, clock).problems
-    home.build(TIE, clock=clock)
+    home.build(TIE, "clean.reservations", clock=clock)
     assert home.rows("select count(*) from clean.reservations") == [(79_330,)]
     totals = "select sum(rooms_occupied), sum(room_revenue) from reports.daily_performance"
     assert home.rows(totals) == [(135_153, Decimal("14394410.18"))]
