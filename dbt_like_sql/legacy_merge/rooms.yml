@@ -3,7 +3,7 @@ description: >
   past the cutoff too; processed.rooms counts only the rows that are of record.
 requires: legacy
 key: [res_id, room_stay_date]
-slice: [property_id, month(room_stay_date)]
+slice: [property_id]
 columns_from: clean.rooms
 columns:
   res_id_og:

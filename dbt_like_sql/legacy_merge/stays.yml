@@ -3,7 +3,7 @@ description: >
   that became several reservations has a row for each.
 requires: legacy
 key: [res_id]
-slice: [property_id, month(check_in_date)]
+slice: [property_id]
 columns_from: clean.reservations
 columns:
   cutoff_date: {type: date, description: The first day on which the current system is the system of record.}
