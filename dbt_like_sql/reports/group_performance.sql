@@ -24,7 +24,7 @@ rated as (
         performance.rooms_unpriced,
         performance.room_revenue,
         performance.total_revenue,
-        case when performance.currency = {{ currency }} then 1 else cast(rates.rate as decimal(20, 8)) end
+        case when performance.currency = {{ currency }} then 1 else cast(rates.rate as decimal(19, 12)) end
             as exchange_rate
     from expected
     left join performance

@@ -2,8 +2,11 @@
 
 const element = (id) => document.getElementById(id);
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
+// Plotly would read a number of milliseconds in the viewer's time zone.
+const asText = (time) => new Date(time).toISOString().slice(0, -1);
 const charts = JSON.parse(element("charts").textContent);
 
+const DAY = 24 * 60 * 60 * 1000;
 const FORMATS = {
   occupancy: { tickformat: ".0%", hoverformat: ".1%" },
   adr: { tickformat: ",~f", hoverformat: ",.2f" },
@@ -31,7 +34,7 @@ function draw(measure, series = { days: [] }) {
     marker: { line: { width: 0 }, size: y.map((_, i) => ((y[i - 1] ?? y[i + 1] ?? null) === null ? 6 : 0)) },
   });
   const thisYear = measure === "rooms"
-    ? { name: "This year", x: series.days, y: now, type: "bar", marker: { color: colour("now") } }
+    ? { name: "This year", x: series.days, y: now, type: "bar", marker: { color: colour("bars") } }
     : line("This year", now, colour("now"), 2.2);
   const axis = { fixedrange: true, automargin: true, visible: !isEmpty, zeroline: false };
   const layout = {
@@ -41,7 +44,8 @@ function draw(measure, series = { days: [] }) {
     hovermode: "x unified",
     xaxis: {
       ...axis, type: "date", showgrid: false, tickformat: "%-d %b", hoverformat: "%a %-d %b %Y",
-      nticks: 6, tickangle: 0, dtick: series.days.length < 6 ? 24 * 60 * 60 * 1000 : undefined,
+      nticks: 6, tickangle: 0, dtick: series.days.length < 6 ? DAY : undefined,
+      range: isEmpty ? undefined : [Date.parse(series.days[0]) - DAY / 2, Date.parse(series.days.at(-1)) + DAY / 2].map(asText),
     },
     yaxis: { ...axis, ...FORMATS[measure], gridcolor: colour("line"), nticks: 6, rangemode: measure === "adr" ? "normal" : "tozero" },
     annotations: isEmpty ? [{ text: "No figures", showarrow: false, xref: "paper", yref: "paper", x: 0.5, y: 0.5 }] : [],

@@ -27,6 +27,7 @@ ranked as (
     join weights using (property_id, day)
     join period_days using (day)
     group by scope, period, dimension, name
+    having sum(sold) > 0 or sum(days.revenue) <> 0
 )
 
 select
@@ -34,6 +35,7 @@ select
     if(count(*) = 1, min(name), count(*) || ' others') as name,
     sum(sold)::bigint as sold,
     sum(sold) / nullif(sum(sum(sold)) over (partition by scope, period, dimension), 0) as share,
+    sum(revenue) as revenue,
     sum(revenue) / nullif(sum(priced), 0) as adr
 from ranked
 group by scope, period, dimension, place
