@@ -5,7 +5,7 @@ import duckdb
 import pyarrow as pa
 import pytest
 
-from nightaudit.files import FileError, Layout, check_date_order, parsing, read_bytes
+from nightaudit.files import FileError, Layout, check_date_order, check_decimal_mark, parsing, read_bytes
 
 
 def parsed(expression, texts):
@@ -91,3 +91,17 @@ def test_a_file_in_the_other_date_order_is_refused_but_one_odd_date_is_not():
     check_order()
     with pytest.raises(FileError, match=r"days.csv, line 3: day has the month first .* day_first = false"):
         check_order("03/04/2025", "03/25/2025")
+
+
+def check_mark(*amounts):
+    sheet = read_bytes(
+        "\n".join(["id|net", *(f"1|{a}" for a in amounts)]).encode(), "a.csv", Layout(required=["id", "net"])
+    )
+    check_decimal_mark(sheet, ["net"], decimal_mark=".", setting="decimal_mark")
+
+
+def test_a_doubtful_amount_among_decimal_commas_is_refused():
+    check_mark("12,50", "1.200,00")
+    check_mark("12.50", "1,200")
+    with pytest.raises(FileError, match=r'a.csv, line 3: net can be read in two ways.* decimal_mark = ","'):
+        check_mark("12,50", "1.200")

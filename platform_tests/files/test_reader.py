@@ -12,16 +12,12 @@ from hypothesis import strategies as st
 
 from nightaudit.files import FileError, Layout, fingerprint, list_files, read_bytes, read_file
 
-LAYOUT = Layout(
-    required=["id", "name"], optional=["city"], setting="feed.columns", encoding_setting="feed.encoding"
-)
+LAYOUT = Layout(required=["id", "name"], optional=["city"], setting="feed.columns", encoding_setting="feed.encoding")
 CLEAN = "id|name|city\n007|Zoë|Bath\n8|Al|\n"
 
 
 def read(text, **changes):
-    return read_bytes(
-        text if isinstance(text, bytes) else text.encode(), "feed.csv", replace(LAYOUT, **changes)
-    )
+    return read_bytes(text if isinstance(text, bytes) else text.encode(), "feed.csv", replace(LAYOUT, **changes))
 
 
 def rows(sheet):
@@ -75,9 +71,7 @@ def test_stray_quotes_stay_in_the_name_and_swallow_no_rows():
 def test_what_a_csv_writer_wrote_comes_back(records, separator, quoting):
     written = io.StringIO()
     numbered = [[str(number), *record] for number, record in enumerate(records)]
-    csv.writer(written, delimiter=separator, quoting=quoting).writerows(
-        [["id", "name", "city", *"xyz"], *numbered]
-    )
+    csv.writer(written, delimiter=separator, quoting=quoting).writerows([["id", "name", "city", *"xyz"], *numbered])
     sheet = read(written.getvalue(), keep_others=True)
     assert [row[1:] for row in rows(sheet)] == [tuple(v.strip() or None for v in row) for row in numbered]
 
@@ -92,9 +86,7 @@ def test_a_header_alone_is_a_file_without_rows(text):
 def test_settings_map_headers_and_name_the_encoding():
     data = "id|name|Guest\n1|other|Zoë\n".encode("cp1252")
     sheet = read(data, headers={"NAME": "guest"}, encoding="cp1252", keep_others=True)
-    assert sheet.rows.to_pylist() == [
-        {"file_line": 2, "id": "1", "name": "Zoë", "city": None, "name_2": "other"}
-    ]
+    assert sheet.rows.to_pylist() == [{"file_line": 2, "id": "1", "name": "Zoë", "city": None, "name_2": "other"}]
 
 
 @pytest.mark.parametrize(
@@ -117,6 +109,12 @@ def test_settings_map_headers_and_name_the_encoding():
 def test_an_unreadable_file_is_refused_with_the_cause(saved, message):
     with pytest.raises(FileError, match=f"^feed.csv.*{message}"):
         read(saved, max_bytes=1000)
+
+
+def test_ids_that_a_spreadsheet_formatted_get_their_digits_back():
+    ids = {"1234.0": "1234", "1,234,000": "1234000", "12\u00a0345": "12345", "007": "007", "1234.1": "1234.1"}
+    sheet = read("id|name\n" + "".join(f"{id}|{id}\n" for id in ids), ids=["id"])
+    assert dict(zip(sheet.rows["name"].to_pylist(), sheet.rows["id"].to_pylist(), strict=True)) == ids
 
 
 def test_an_overlong_field_sets_its_row_aside():

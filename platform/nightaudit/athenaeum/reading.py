@@ -18,6 +18,7 @@ def layout_of(file: DailyFile, settings: AthenaeumSettings) -> Layout:
     return Layout(
         required=file.required,
         optional=file.optional,
+        ids=file.ids,
         headers=file.columns,
         setting=f"athenaeum.{file.section}.columns",
         encoding=settings.encoding,

@@ -42,6 +42,7 @@ class DailyFile(Section):
     section: ClassVar[str]
     required: ClassVar[tuple[str, ...]]
     optional: ClassVar[tuple[str, ...]]
+    ids: ClassVar[tuple[str, ...]]
     dates: ClassVar[tuple[str, ...]]
     amounts: ClassVar[tuple[str, ...]] = ()
 
@@ -75,6 +76,7 @@ class BookingsFile(DailyFile):
         *("THIRDPARTYCONF", "COMPANYNAME", "TANAME1", "MARKETSEGMENT", "GROUPNAME", "ADULTS", "CHILDREN"),
         *("NUMBEROFROOMS", "SHAREID", "ROOMTYPE"),
     )
+    ids = ("CONFIRMATIONNUMBER", "PROFILEID", "SHAREID")
     dates = ("ARRIVALDATE", "DEPARTUREDATE", "RESVDATE", "UPDATEDON")
 
     path: str = "{property}/{property}dailyBookings/{property}_dailyBookings_{date}.csv"
@@ -88,6 +90,7 @@ class RevenueFile(DailyFile):
         *("ISFUTURE", "PROFILEID", "FIRSTNAME", "LASTNAME"),
         *("ROOMNUMBER", "ROOMTYPE", "RATECODE", "SOURCECODE", "CHANNEL"),
     )
+    ids = ("TRANSACTIONID", "CONFIRMATIONNUMBER", "PROFILEID")
     dates = ("BUSINESSDATE",)
     amounts = ("NETAMOUNT",)
 

@@ -32,10 +32,14 @@ class Sheet:
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
-    """The columns to look for. `headers` maps our name for a column to the one that the file uses."""
+    """The columns to look for. `headers` maps our name for a column to the one that the file uses.
+
+    `ids` names the columns by which rows are matched with those of other files.
+    """
 
     required: Sequence[str]
     optional: Sequence[str] = ()
+    ids: Sequence[str] = ()
     headers: Mapping[str, str] = field(default_factory=dict)
     setting: str = ""
     encoding: str = "utf-8"

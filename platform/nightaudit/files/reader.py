@@ -19,6 +19,8 @@ from nightaudit.files.storage import StoredFile
 PARQUET, GZIP, WORKBOOKS = b"PAR1", b"\x1f\x8b", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # As databases export a missing value. "NA" is Namibia, and "Null" is a surname.
 BLANKS = pa.array(["", "NULL", "\\N"])
+# An id that a spreadsheet took for a quantity: 1234.0 or 1,234,567.
+FORMATTED_ID = r"^(\d+[.,]00?|[1-9]\d{0,2}([,.'’ \x{a0}\x{202f}]\d{3})+([.,]00?)?)$"
 NO_TEXT = pa.scalar(None, pa.string())
 
 
@@ -115,7 +117,15 @@ def _without_filler(rows: pa.Table, headings: dict[str, str]) -> pa.Table:
 def _arranged(rows: pa.Table, layout: Layout) -> pa.Table:
     columns = dict(zip(rows.column_names, rows.columns, strict=True))
     ours = {name: columns.pop(name, pa.nulls(len(rows), pa.string())) for name in [LINE, *layout.columns]}
+    ours |= {name: _as_id(ours[name]) for name in layout.ids}
     return pa.table(ours | columns if layout.keep_others else ours)
+
+
+def _as_id(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    formatted = pc.match_substring_regex(column, FORMATTED_ID)
+    if not pc.any(formatted).as_py():
+        return column
+    return pc.if_else(formatted, pc.replace_substring_regex(column, r"[.,]00?$|\D", ""), column)
 
 
 def _within_field_limit(rows: pa.Table, limit: int) -> tuple[pa.Table, pa.Table]:
