@@ -3,9 +3,10 @@
 (cast(date_diff('day', date '1990-01-01', synced_date) as bigint) * 10000000000 + file_line)
 {%- endmacro %}
 
-{#- The latest value that is not null. Spark's max_by would return a null one. -#}
-{% macro athenaeum_latest(value, order) -%}
-max_by({{ value }}, case when {{ value }} is not null then {{ order }} end)
+{#- The text in the latest row that has it, or that has any part of the `whole` it belongs to.
+    DuckDB's max_by passes over a null value and Spark's does not, so neither is given one. -#}
+{% macro athenaeum_latest(value, order, whole=none) -%}
+nullif(max_by(coalesce({{ value }}, ''), case when coalesce({{ whole or value }}, '') <> '' then {{ order }} end), '')
 {%- endmacro %}
 
 {#- A reason that names a column, and quotes its value only if that is a short code. -#}

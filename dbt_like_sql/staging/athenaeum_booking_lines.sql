@@ -8,14 +8,19 @@ with lines as (
 ),
 
 -- A full snapshot repeats every booking every day. Only a line that differs from the one before is news.
-changes as (
-    select lines.*, properties.chain_id, properties.timezone
+compared as (
+    select
+        *,
+        lag(content) over (partition by property_id, confirmationnumber order by synced_date, file_line) as previous
     from lines
+),
+
+changes as (
+    select compared.*, properties.chain_id, properties.timezone
+    from compared
     join {{ properties() }} as properties
-        on properties.property_id = lines.property_id and properties.source_system = 'athenaeum'
-    qualify lines.confirmationnumber is null or lines.content is distinct from lag(lines.content) over (
-        partition by lines.property_id, lines.confirmationnumber order by lines.synced_date, lines.file_line
-    )
+        on properties.property_id = compared.property_id and properties.source_system = 'athenaeum'
+    where compared.confirmationnumber is null or compared.content is distinct from compared.previous
 ),
 
 parsed as (

@@ -15,16 +15,14 @@ select
     chain_id,
     source_system,
     {% for column in ['first_name', 'last_name'] %}
-    max_by({{ column }}, case when coalesce(first_name, last_name) is not null then recency end) as {{ column }},
+    {{ athenaeum_latest(column, 'recency', 'first_name, last_name') }} as {{ column }},
     {% endfor %}
     {% for column in ['email', 'phone_number', 'nationality', 'vip_level'] %}
     {{ athenaeum_latest(column, 'recency') }} as {{ column }},
     {% endfor %}
     {% for part in ['line', 'city', 'state', 'postal_code', 'country'] %}
-    max_by(
-        address_{{ part }},
-        case when coalesce(address_line, address_city, address_postal_code, address_country) is not null then recency end
-    ) as address_{{ part }},
+    {{ athenaeum_latest('address_' ~ part, 'recency', 'address_line, address_city, address_postal_code, address_country') }}
+        as address_{{ part }},
     {% endfor %}
     cast(null as date) as birth_date,
     cast(null as text) as language,

@@ -53,13 +53,12 @@ folios as (
 guest_names as (
     select
         lines.res_id,
-        max_by(lines.first_name, lines.line_position) as first_name,
-        max_by(lines.last_name, lines.line_position) as last_name
+        {{ athenaeum_latest('first_name', 'line_position', 'first_name, last_name') }} as first_name,
+        {{ athenaeum_latest('last_name', 'line_position', 'first_name, last_name') }} as last_name
     from lines
     join folios on folios.res_id = lines.res_id
     left join bookings on bookings.res_id = lines.res_id
-    where coalesce(lines.first_name, lines.last_name) is not null
-        and coalesce(lines.profile_id = coalesce(bookings.profile_id, folios.profile_id), true)
+    where coalesce(lines.profile_id = coalesce(bookings.profile_id, folios.profile_id), true)
     group by lines.res_id
 ),
 

@@ -91,7 +91,7 @@ class FeedLoader:
         feed, day = self.feed, delivery.day
         data = download(source, delivery, feed)
         sheet = read_daily_file(data, delivery.path, feed.file, feed.settings)
-        ends_in_line_break = data.rstrip(b"\0\x1a").endswith((b"\n", b"\r"))
+        ends_in_line_break = data.rstrip(b" \0\x1a").endswith((b"\n", b"\r"))
         habit = [receipt.ends_in_line_break for receipt in self._receipts.values()]
         if not ends_in_line_break and len(habit) >= HABIT and all(habit):
             raise FileError(
