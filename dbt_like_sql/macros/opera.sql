@@ -9,6 +9,16 @@ nullif(trim({{ value }}), '')
 try_cast(nullif(regexp_extract({{ value }}, '^(\d{4}-\d\d-\d\d)', 1), '') as date)
 {%- endmacro %}
 
+{#- The business date at a time of the hotel's day: it rolls at the night audit, before midnight or after. -#}
+{% macro opera_business_date(value) -%}
+{%- set clock = "regexp_extract(" ~ value ~ ", '^.{10}[ T](\\d\\d):(\\d\\d)', " -%}
+{{ opera_date(value) }} + coalesce(
+    cast(night_audit_minutes >= 720 as integer)
+    - cast(try_cast({{ clock }}1) as integer) * 60 + try_cast({{ clock }}2) as integer) < night_audit_minutes as integer),
+    0
+)
+{%- endmacro %}
+
 {#- OPERA writes 2020-02-26 03:00:08.0, with no zone. -#}
 {% macro opera_timestamp(value, timezone) -%}
 try_cast(case
@@ -71,6 +81,7 @@ from (
         reservations.*,
         properties.chain_id,
         properties.timezone,
+        properties.night_audit_minutes,
         {{ status }} as status_og,
         coalesce(
             {{ lookup(status, settings.opera.statuses if settings.opera else {}) }},

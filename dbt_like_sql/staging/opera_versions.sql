@@ -23,11 +23,13 @@ select
     {{ stable_id("'opera'", 'chain_id', 'profile_id') }} as guest_id,
     profile_id as guest_id_og,
     status,
-    {{ opera_date('createDateTime') }} as booking_date,
+    {{ opera_business_date('createDateTime') }} as booking_date,
     check_in_date,
     check_out_date,
     -- A reinstated booking may still carry its cancellation.
-    case when status = 'cancelled' then {{ opera_date('coalesce(cancellationInfo.date, lastModifyDateTime)') }} end as cancellation_date,
+    case when status = 'cancelled' then
+        coalesce({{ opera_date('cancellationInfo.date') }}, {{ opera_business_date('lastModifyDateTime') }})
+    end as cancellation_date,
     case when status = 'cancelled' then {{ opera_text('cancellationInfo.code') }} end as cancellation_reason,
     {{ opera_count('roomStay.adultCount') }} as guests_adults,
     {{ opera_count('roomStay.childCount') }} as guests_children,

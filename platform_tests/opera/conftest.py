@@ -1,17 +1,21 @@
 import pytest
 
-from nightaudit.sandbox.ohip import Switches, gateway
-from platform_tests.opera.world import World, new_chain
+from platform_tests.opera.world import open_world
 
 
 @pytest.fixture
 def world(home):
-    chain = new_chain()
-    with gateway(chain, Switches(), external_systems=("LAKE",)) as ohip:
-        yield World(home, chain, ohip)
+    with open_world(home) as world:
+        yield world
 
 
 @pytest.fixture
 def bulk(world):
     world.configure(bulk_external_system="LAKE")
     return world
+
+
+@pytest.fixture
+def client(world):
+    with world.client() as client:
+        yield client

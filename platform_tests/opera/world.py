@@ -1,6 +1,8 @@
 """A chain behind the stand-in gateway, with a lake to load it into and the books to compare with."""
 
 from collections import Counter
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 from nightaudit.clock import DateRange, ManualClock
@@ -8,6 +10,7 @@ from nightaudit.lake.progress import loaded_days
 from nightaudit.opera.client import Client
 from nightaudit.opera.sync import sync
 from nightaudit.sandbox.books import Chain
+from nightaudit.sandbox.ohip import Switches, gateway
 
 NOW = datetime(2025, 6, 11, 9, tzinfo=UTC)
 TODAY = NOW.date()
@@ -19,9 +22,9 @@ def day(offset):
     return TODAY + timedelta(offset)
 
 
-def new_chain(timezone="Europe/London"):
+def new_chain():
     chain = Chain(ManualClock(NOW))
-    chain.add_hotel("LON", timezone=timezone, currency="GBP", rooms=50)
+    chain.add_hotel("LON", timezone="Europe/London", currency="GBP", rooms=50)
     return chain
 
 
@@ -106,3 +109,14 @@ class World:
 
 def finding(load, check):
     return next(each for each in load.findings if each.check == check)
+
+
+def switch(world, **switches):
+    world.ohip.switches = replace(world.ohip.switches, **switches)
+
+
+@contextmanager
+def open_world(home):
+    chain = new_chain()
+    with gateway(chain, Switches(), external_systems=("LAKE",)) as ohip:
+        yield World(home, chain, ohip)

@@ -90,7 +90,7 @@ def unread_fields(table: str) -> frozenset[str]:
 def fitter(kind: pa.DataType, known: frozenset[str], drift: Counter[str], path: str = "") -> Callable:
     """A function that gives a value the declared shape, and counts in `drift` what does not fit it."""
 
-    def retyped() -> None:
+    def retyped() -> Any:
         drift[f"{path} (retyped)"] += 1
 
     if pa.types.is_struct(kind):

@@ -33,11 +33,11 @@ class HotelSync:
 
     def run(self, changed_ids: Collection[str] | None = None) -> None:
         """`changed_ids` are all that changed since the last sync. With them the book need not be read again."""
-        history_ends = self._read_changed(changed_ids) or self._read_book()
+        history_ends, read = self._read_changed(changed_ids) or self._read_book()
         if not self.is_reachable:
             return
         self._refresh_profiles()
-        self._settle({day for day in self.scope.unread if day >= history_ends} if self._has_all_changes else set())
+        self._settle(read)
 
         failures = 0
         for chunk in self.scope.chunks_before(history_ends):
@@ -61,31 +61,37 @@ class HotelSync:
         except CallError as error:
             self.problems.append(f"{self.hotel.id}: {what}: {error}.")
 
-    def _read_changed(self, ids: Collection[str] | None) -> date | None:
-        """Returns the first day that the changes complete, or None if they do not account for themselves."""
+    def _read_changed(self, ids: Collection[str] | None) -> tuple[date, set[date]] | None:
+        """Like `_read_book`, or None if these reservations cannot all be read."""
         if ids is None or self.cursor.changes_read_at is None:
             return None
         try:
             self._has_all_changes = self.intake.take_by_id(ids) >= set(ids)
         except CallError:
             return None
-        return self.hotel.business_date(self.cursor.changes_read_at) if self._has_all_changes else None
+        start = self.hotel.business_date(self.cursor.changes_read_at)
+        return (start, self._days_read(start, ())) if self._has_all_changes else None
 
-    def _read_book(self) -> date:
-        """No search finds what changed, so the headers of the whole book are read, two hundred to a call."""
+    def _read_book(self) -> tuple[date, set[date]]:
+        """No search finds what changed, so all headers are read. Returns the book's first day, and the days read."""
         start = self.scope.book_start
         self._progress(f"{self.hotel.id}: reading the stays that depart from {start} on")
         known = self.raw.stays_from(start)
         windows = windows_from(start, [stay.dates.end for stay in known.values() if stay.dates])
         seen, unread = self._search(windows)
-        if unread:
-            self.is_reachable = bool(seen) or any(isinstance(error, TooManyRows) for error in unread.values())
-            return start
+        if unread and not seen and not any(isinstance(error, TooManyRows) for error in unread.values()):
+            self.is_reachable = False
+            return start, set()
         with self.noting_failure("cannot read the reservations that have left the book"):
             # Moved to an earlier date, or slipped between pages. If still absent it stays as it was, not cancelled.
             self.intake.take_by_id(known.keys() - seen)
-            self._has_all_changes = True
-        return start
+            self._has_all_changes = not unread
+            return start, self._days_read(start, unread)
+        return start, set()
+
+    def _days_read(self, start: date, unread: Collection[Window], end: date = date.max) -> set[date]:
+        wanted = (day for day in self.scope.unread if start <= day <= end)
+        return {day for day in wanted if not any(day in window.days_touched for window in unread)}
 
     def _read_history(self, chunk: DateRange, history_ends: date) -> set[date]:
         """Returns the days that were read in full."""
@@ -93,7 +99,7 @@ class HotelSync:
         self.intake.synced_date = chunk.end
         with self.noting_failure(f"cannot read {chunk}"):
             _, unread = self._search([Window.overlapping(chunk), *self._bookings_for_later(chunk, history_ends)])
-            return {day for day in chunk if not any(day in window.days_touched for window in unread)}
+            return self._days_read(chunk.start, unread, chunk.end)
         return set()
 
     def _bookings_for_later(self, chunk: DateRange, history_ends: date) -> list[Window]:

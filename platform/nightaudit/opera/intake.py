@@ -1,23 +1,23 @@
 """Taking reservations in: storing those that changed, with their rates and their guests."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import islice
 
 from nightaudit.clock import DateRange
 from nightaudit.config import Property
 from nightaudit.opera.client import Client
-from nightaudit.opera.documents import digest, without_cards_and_documents
+from nightaudit.opera.documents import objects
 from nightaudit.opera.errors import CallError
 from nightaudit.opera.names import PROFILES, RATES, RESERVATIONS
 from nightaudit.opera.profiles import fetch_profiles
 from nightaudit.opera.rates import fetch_rates
-from nightaudit.opera.raw import RawTables, Version, header_version, profile_version
+from nightaudit.opera.raw import RawTables, Stay
 from nightaudit.opera.reservations import Header, Search
 from nightaudit.opera.transport import Json
+from nightaudit.opera.versions import RATE_INFO, header_version, profile_version, rate_version
 
 BATCH = 4000  # rows held in memory, and the most that a killed run has to pay for again
-RATE_INFO = "rate_info"
 
 
 class Intake:
@@ -69,7 +69,7 @@ class Intake:
         if not self._client.settings.bulk_external_system:
             stays = list(self.raw.stays(self.raw.errors(RATES).keys() - self._priced).items())
             for at in range(0, len(stays), BATCH):
-                self._price({key: stay.dates for key, stay in stays[at : at + BATCH]}, self._client.clock.now())
+                self._price(dict(stays[at : at + BATCH]), self._client.clock.now())
 
     def _take_batch(self, headers: dict[str, Header]) -> None:
         fetched_at = self._client.clock.now()
@@ -80,7 +80,7 @@ class Intake:
         if not self._client.settings.bulk_external_system:
             rates = self.raw.newest(RATES, headers, "basis")
             unpriced = {
-                key: each.stay
+                key: each
                 for key, each in headers.items()
                 if each.own_id
                 and (
@@ -95,16 +95,23 @@ class Intake:
         self.raw.add(RESERVATIONS, versions, fetched_at, self.synced_date, held)
 
     def _price(
-        self, stays: Mapping[str, DateRange | None], fetched_at: datetime, held: Mapping[str, Json] | None = None
+        self, stays: Mapping[str, Header | Stay], fetched_at: datetime, held: Mapping[str, Json] | None = None
     ) -> None:
         self._priced.update(stays)
-        replies = self._client.each(lambda key: fetch_rates(self._client, self.hotel.id, key, stays[key]), stays)
+        replies = self._client.each(lambda key: self._rates_of(key, stays[key]), stays)
         business_date = self.hotel.business_date(fetched_at)
-        versions = {key: _rate_version(reply, business_date) for key, reply in zip(stays, replies, strict=True)}
+        versions = {key: rate_version(reply, business_date) for key, reply in zip(stays, replies, strict=True)}
         self.raw.add(RATES, versions, fetched_at, self.synced_date, held)
 
-
-def _rate_version(reply: Json | CallError, business_date: date) -> Version:
-    document = None if isinstance(reply, CallError) else without_cards_and_documents(reply)
-    columns = {"basis": RATE_INFO, "business_date": business_date, "terms_digest": None}
-    return Version(digest(document), columns | {"error": str(reply) if document is None else None}, document)
+    def _rates_of(self, reservation_id: str, stay: Header | Stay) -> Json:
+        """OPERA may have no price for a cancelled stay, a pseudo room or day use. For any other that is a failure."""
+        needs_a_price = stay.takes_a_room and stay.dates is not None and len(stay.dates) > 1
+        try:
+            reply = fetch_rates(self._client, self.hotel.id, reservation_id, stay.dates)
+        except CallError as error:
+            if needs_a_price or error.status != 404:
+                raise
+            return {}
+        if needs_a_price and not objects(reply, "summary", "details"):
+            raise CallError("rateInfo answered without any night")
+        return reply

@@ -1,6 +1,7 @@
 """What a sync would cost, estimated from a few counting searches. Nothing is written."""
 
 from collections import Counter
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from math import ceil
@@ -11,7 +12,7 @@ from nightaudit.lake import Lake
 from nightaudit.opera.client import Client
 from nightaudit.opera.ledger import Ledger
 from nightaudit.opera.profiles import PROFILES_PER_CALL
-from nightaudit.opera.raw import RawTables, Written
+from nightaudit.opera.raw import RawSession, RawTables
 from nightaudit.opera.reservations import EVER, IDS_PER_SEARCH, PAGE, Search, Window
 from nightaudit.opera.revenue import DAYS_PER_JOB, STAYS_PER_JOB
 from nightaudit.opera.sync import opera_of
@@ -53,9 +54,9 @@ class Plan:
 
 def plan(settings: Settings, lake: Lake, days: DateRange | None, clock: Clock) -> Plan:
     opera, ledger = opera_of(settings), Ledger(lake, clock)
-    with Client(opera, clock) as client:
+    with Client(opera, clock) as client, closing(RawSession(settings, lake)) as session:
         hotels = [
-            _plan_hotel(hotel, client, RawTables(settings, lake, hotel, Written()), ledger, days, clock.now())
+            _plan_hotel(hotel, client, RawTables(session, hotel), ledger, days, clock.now())
             for hotel in settings.properties_of("opera")
         ]
     seconds = sum(hotel.calls.total() for hotel in hotels) / opera.requests_per_second

@@ -1,12 +1,12 @@
 """The raw tables as one hotel's sync reads and writes them. They only grow, by versions that differ."""
 
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
+import duckdb
 import orjson
 import pyarrow as pa
 
@@ -14,31 +14,19 @@ from nightaudit.clock import DateRange
 from nightaudit.config import Property, Settings
 from nightaudit.lake import Lake
 from nightaudit.lake.erased import without_erased
-from nightaudit.opera.documents import digest, fitter, id_of_type, objects, text, unread_fields
-from nightaudit.opera.errors import CallError
+from nightaudit.opera.documents import fitter, unread_fields
 from nightaudit.opera.names import PROFILES, RESERVATIONS
-from nightaudit.opera.profiles import Answer
 from nightaudit.opera.rates import is_plausible, nights_of
-from nightaudit.opera.reservations import Header
+from nightaudit.opera.reservations import NOT_LIVE
 from nightaudit.opera.transport import Json
+from nightaudit.opera.versions import Version
 from nightaudit.tables import declared
 
-_ACCOUNTS = ("company", "travelagent", "group", "source")
 _ARRIVAL = "try_cast(left(roomStay.arrivalDate, 10) as date)"
 _DEPARTURE = "try_cast(left(roomStay.departureDate, 10) as date)"
 _MODIFIED = "coalesce(replace(left(lastModifyDateTime, 19), 'T', ' '), '9999')"
-_TAKES_A_ROOM = """coalesce(lower(reservationStatus) not in ('cancelled', 'noshow', 'waitlisted', 'requested')
-                   and roomStay.pseudoRoom is distinct from 'true', false)"""
-
-
-@dataclass(frozen=True)
-class Version:
-    """What OPERA said of one key. `columns` are ours; the table's other columns are filled from `document`."""
-
-    digest: str
-    columns: Json
-    document: Json | None
-    for_columns: Json | None = None
+_TAKES_A_ROOM = f"""coalesce(lower(reservationStatus), '') not in {NOT_LIVE}
+                    and lower(roomStay.pseudoRoom) is distinct from 'true'"""
 
 
 @dataclass(frozen=True)
@@ -56,46 +44,42 @@ class Stay:
         return list(nights_of(self.dates)) if self.dates and is_plausible(self.dates) else []
 
 
-@dataclass
-class Written:
-    rows: Counter[str] = field(default_factory=Counter)
-    drift: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+class RawSession:
+    """One run's use of the raw tables, for all hotels. It has their turn, so it can keep what it knows of them."""
 
+    def __init__(self, settings: Settings, lake: Lake) -> None:
+        self._settings, self._lake = settings, lake
+        self.rows_written: Counter[str] = Counter()
+        self.drift: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.without_errors: set[tuple[str, str]] = set()
+        self._readers: dict[str, tuple[Property, duckdb.DuckDBPyConnection]] = {}
 
-def header_version(header: Header) -> Version:
-    row = header.row
-    attached = objects(row, "attachedProfiles")
-    accounts = [each for each in attached if (text(each, "reservationProfileType") or "").lower() in _ACCOUNTS]
-    people = [each for each in attached if each not in accounts] + objects(row, "reservationGuest", "accompanyGuests")
-    mentioned = {text(entry, "id") for person in people for entry in objects(person, "profileIdList")}
-    mentioned |= {text(sharer, "profileId", "id") for sharer in objects(row, "sharedGuests")}
-    columns = {
-        "terms_digest": header.terms_digest,
-        "confirmation_number": id_of_type(objects(row, "reservationIdList"), "confirmation"),
-        "profile_id": header.profile_id,
-        "mentioned_profile_ids": sorted(filter(None, mentioned)),
-        "anonymization_status": text(row, "reservationGuest", "anonymization", "anonymizationStatus"),
-    }
-    return Version(header.digest, columns, row, row | {"attachedProfiles": accounts} if attached else None)
+    def reader(self, table: str, hotel: Property) -> duckdb.DuckDBPyConnection:
+        if table in self._readers and self._readers[table][0] is not hotel:
+            self._forget(table)
+        if table not in self._readers:
+            self._readers[table] = hotel, self._lake.connect(table, within={"property_id": [hotel.id]})
+        return self._readers[table][1]
 
+    def append(self, table: str, rows: pa.Table) -> None:
+        self._forget(table)
+        self._lake.append(declared(table), without_erased(self._settings, self._lake, declared(table), rows))
+        self.rows_written[table] += rows.num_rows
 
-def profile_version(profile_id: str, answer: Answer) -> Version:
-    profile = answer if isinstance(answer, dict) else None
-    failed = isinstance(answer, CallError)
-    columns = {
-        "rota": zlib.crc32(profile_id.encode()),
-        "is_gone": answer is None,
-        "error": str(answer) if failed else None,
-        "anonymization_status": text(profile, "customer", "anonymization", "anonymizationStatus"),
-    }
-    return Version(digest(profile, failed), columns, profile)
+    def close(self) -> None:
+        for table in list(self._readers):
+            self._forget(table)
+
+    def _forget(self, table: str) -> None:
+        if table in self._readers:
+            self._readers.pop(table)[1].close()
 
 
 class RawTables:
     """Reads name only narrow columns and the keys in hand, so that they cost little however long the history."""
 
-    def __init__(self, settings: Settings, lake: Lake, hotel: Property, written: Written) -> None:
-        self._settings, self._lake, self._hotel, self._written = settings, lake, hotel, written
+    def __init__(self, session: RawSession, hotel: Property) -> None:
+        self._session, self._hotel = session, hotel
 
     def newest(self, table: str, ids: Collection[str], *columns: str) -> dict[str, Json]:
         if not ids:
@@ -130,12 +114,12 @@ class RawTables:
             if not rows:
                 schema = declared(table).arrow_schema
                 fields = pa.struct([each for each in schema if each.name not in row])
-                fit = fitter(fields, unread_fields(table), self._written.drift[table])
+                fit = fitter(fields, unread_fields(table), self._session.drift[table])
             rows.append(row | fit(version.for_columns or version.document or {}))
+        if any(row.get("error") for row in rows):
+            self._session.without_errors.discard((table, self._hotel.id))
         if rows:
-            arrow = without_erased(self._settings, self._lake, declared(table), pa.Table.from_pylist(rows, schema))
-            self._lake.append(declared(table), arrow)
-            self._written.rows[table] += len(rows)
+            self._session.append(table, pa.Table.from_pylist(rows, schema))
 
     def stays(self, ids: Collection[str]) -> dict[str, Stay]:
         return self._stays("reservation_id in (select id from asked)", asked=ids) if ids else {}
@@ -162,9 +146,14 @@ class RawTables:
 
     def errors(self, table: str) -> dict[str, str]:
         """The keys whose newest version records a failure."""
+        if (table, self._hotel.id) in self._session.without_errors:
+            return {}
         failed = f"select {_key_of(table)} from {table} where property_id = $1 and error is not null"
         found = self._newest(table, ["error"], failed)
-        return {key: row["error"] for key, row in found.items() if row["error"]}
+        errors = {key: row["error"] for key, row in found.items() if row["error"]}
+        if not errors:
+            self._session.without_errors.add((table, self._hotel.id))
+        return errors
 
     def profiles_due(self, rota_days: Collection[int], cycle: int) -> list[str]:
         found = self._query(
@@ -201,17 +190,17 @@ class RawTables:
         self, table: str, columns: Sequence[str], keys: str, params: Sequence[Any] = (), asked: Collection[str] = ()
     ) -> dict[str, Json]:
         key = _key_of(table)
-        scope = "chain_id = (select chain_id from hotel where id = $1)" if table == PROFILES else "property_id = $1"
+        scope = "chain_id" if table == PROFILES else "property_id"
         sql = f"""select {", ".join([f"{key} as key", "version", "digest", *columns])} from {table}
-                  where {scope} and {key} in ({keys})
+                  where {scope} = (select {scope} from hotel where property_id = $1) and {key} in ({keys})
                   qualify version = max(version) over (partition by {key})"""
         return {row["key"]: row for row in self._query(table, sql, params, asked)}
 
     def _query(self, table: str, sql: str, params: Sequence[Any], asked: Collection[str] = ()) -> list[Json]:
-        with self._lake.connect(table, within={"property_id": [self._hotel.id]}) as connection:
-            connection.register("asked", pa.table({"id": pa.array(list(asked), pa.string())}))
-            connection.register("hotel", pa.table({"id": [self._hotel.id], "chain_id": [self._hotel.chain_id]}))
-            return connection.sql(sql, params=[self._hotel.id, *params]).to_arrow_table().to_pylist()
+        connection = self._session.reader(table, self._hotel)
+        connection.register("hotel", pa.table({"property_id": [self._hotel.id], "chain_id": [self._hotel.chain_id]}))
+        connection.register("asked", pa.table({"id": pa.array(list(asked), pa.string())}))
+        return connection.sql(sql, params=[self._hotel.id, *params]).to_arrow_table().to_pylist()
 
 
 def _key_of(table: str) -> str:

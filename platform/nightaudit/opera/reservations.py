@@ -19,6 +19,7 @@ IDS_PER_SEARCH = 100
 READINGS = 4
 FAILURES_PER_SEARCH = 3
 EVER = DateRange(date(1970, 1, 1), date(2199, 12, 31))
+NOT_LIVE = ("cancelled", "noshow", "waitlisted", "requested")
 CANCELLED_ONLY = {"reservationStatuses": ["Cancelled"]}
 
 # A change of price shows in lastModifyDateTime. The rest is for two changes within one second.
@@ -34,10 +35,14 @@ class Header:
         self.own_id = id_of_type(objects(row, "reservationIdList"), "reservation")
         self.id = self.own_id or f"?{self.digest}"
         self.profile_id = text(row, "reservationGuest", "id")
-        self.is_cancelled = (text(row, "reservationStatus") or "").lower() == "cancelled"
+        self.status = (text(row, "reservationStatus") or "").lower()
+
+    @property
+    def takes_a_room(self) -> bool:
+        return self.status not in NOT_LIVE and (text(self.row, "roomStay", "pseudoRoom") or "").lower() != "true"
 
     @cached_property
-    def stay(self) -> DateRange | None:
+    def dates(self) -> DateRange | None:
         arrival, departure = (day(self.row, "roomStay", key) for key in ("arrivalDate", "departureDate"))
         return DateRange(arrival, departure) if arrival and departure else None
 
@@ -128,8 +133,12 @@ class Search:
     def within(self, windows: list[Window], unread: dict[Window, CallError]) -> Iterator[Header]:
         """Every reservation in the windows. A window that cannot be read in full is put in `unread`."""
         yield from self._sweep(windows, unread)
+        if self._shows_cancelled:
+            return
         # Oracle does not say whether a search includes cancellations. Until one has, they are asked for apart.
-        if not self._shows_cancelled and not unread:
+        if failure := next((error for error in unread.values() if not isinstance(error, TooManyRows)), None):
+            unread.update(dict.fromkeys(windows, failure))
+        else:
             yield from self._sweep([replace(each, cancelled_only=True) for each in windows], unread)
 
     def by_id(self, ids: Collection[str]) -> list[Header]:
@@ -164,7 +173,9 @@ class Search:
                 elif result is None:
                     halves += window.halves()
                 else:
-                    self._shows_cancelled |= not window.cancelled_only and any(h.is_cancelled for h in result)
+                    self._shows_cancelled |= not window.cancelled_only and "cancelled" in {
+                        each.status for each in result
+                    }
                     yield from result
             waiting = halves + waiting
             if len(unread) >= FAILURES_PER_SEARCH:
@@ -244,7 +255,8 @@ class Search:
             rest = [each for each in batch if each not in found]
             return found | read(rest) if found and rest else found
 
-        size, found = self._ids_per_search, {}
+        size = self._ids_per_search
+        found: dict[str, Header] = {}
         for result in self._client.each(read, [ids[at : at + size] for at in range(0, len(ids), size)]):
             if isinstance(result, CallError):
                 raise result

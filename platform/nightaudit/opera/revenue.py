@@ -12,8 +12,9 @@ from nightaudit.opera.documents import day, digest, id_of_type, objects, without
 from nightaudit.opera.hotel import HotelSync
 from nightaudit.opera.jobs import LONGEST_SPAN, Job
 from nightaudit.opera.names import RATES
-from nightaudit.opera.raw import Stay, Version
+from nightaudit.opera.raw import Stay
 from nightaudit.opera.transport import Json
+from nightaudit.opera.versions import Version
 
 DAILY_SUMMARY = "daily_summary"
 DAYS_PER_JOB = LONGEST_SPAN - 10  # a window that was asked for lately has to grow

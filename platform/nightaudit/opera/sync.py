@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from nightaudit.clock import Clock, DateRange
@@ -19,7 +19,7 @@ from nightaudit.opera.intake import Intake
 from nightaudit.opera.jobs import Jobs
 from nightaudit.opera.ledger import Ledger
 from nightaudit.opera.names import DRIFT_CHECKS, FETCH_CHECKS, RATES, TABLES
-from nightaudit.opera.raw import RawTables, Written
+from nightaudit.opera.raw import RawSession, RawTables
 from nightaudit.outcome import Finding, Load
 
 EXAMPLES = 10
@@ -94,14 +94,13 @@ def opera_of(settings: Settings) -> OperaSettings:
 @dataclass
 class _Run:
     settings: Settings
-    lake: Lake
+    session: RawSession
     client: Client
     progress: Progress
     load: Load = field(default_factory=Load)
-    written: Written = field(default_factory=Written)
 
     def raw(self, hotel: Property) -> RawTables:
-        return RawTables(self.settings, self.lake, hotel, self.written)
+        return RawTables(self.session, hotel)
 
     def intake(self, hotel: Property) -> Intake:
         return Intake(hotel, self.client, self.raw(hotel), self.progress)
@@ -115,7 +114,7 @@ class _Run:
             }
             yield Finding(check, table, len(errors), _not_fetched(table, errors) if errors else "", "error")
         for table, check in DRIFT_CHECKS.items():
-            drift = self.written.drift[table]
+            drift = self.session.drift[table]
             named = ", ".join(f"{name} in {rows:,} rows" for name, rows in drift.most_common(EXAMPLES))
             yield Finding(check, table, len(drift), named and f"Kept in the payload, but not read: {named}")
 
@@ -133,13 +132,17 @@ def _not_fetched(table: str, errors: dict[str, str]) -> str:
 @contextmanager
 def _running(settings: Settings, lake: Lake, clock: Clock, client: Client | None, progress: Progress) -> Iterator[_Run]:
     """Takes OPERA's turn at the lake, and afterwards fills in the run's account of itself."""
-    with lake.turn("opera"), nullcontext(client) if client else Client(opera_of(settings), clock) as client:
-        run, calls_before = _Run(settings, lake, client, progress), client.calls.copy()
+    with (
+        lake.turn("opera"),
+        nullcontext(client) if client else Client(opera_of(settings), clock) as client,
+        closing(RawSession(settings, lake)) as session,
+    ):
+        run, calls_before = _Run(settings, session, client, progress), client.calls.copy()
         try:
             yield run
         except OhipError as error:
             run.load.problems.append(str(error))
         calls = client.calls - calls_before
-        run.load.rows = {table: run.written.rows[table] for table in TABLES}
+        run.load.rows = {table: session.rows_written[table] for table in TABLES}
         run.load.findings = list(run.findings())
         run.load.facts = {"calls": calls.total(), **{f"calls: {name}": count for name, count in sorted(calls.items())}}

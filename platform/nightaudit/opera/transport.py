@@ -1,7 +1,6 @@
 """One HTTP exchange, within a pace, a deadline and a size."""
 
 import threading
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,11 +12,11 @@ from urllib.parse import urlencode, urlsplit
 import orjson
 import requests
 import urllib3
-from requests.adapters import HTTPAdapter
 from requests.structures import CaseInsensitiveDict
 
 from nightaudit.clock import Clock
 from nightaudit.config.opera import OperaSettings
+from nightaudit.opera.deadline import DeadlineAdapter
 from nightaudit.opera.errors import CallError
 
 Json = dict[str, Any]
@@ -111,10 +110,10 @@ class Transport:
         self.pace = Pace(opera.requests_per_second, clock)
         self._url = opera.gateway_url.rstrip("/")
         self._timeout = opera.timeout_seconds
-        self._adapter = HTTPAdapter(pool_maxsize=opera.workers)
+        self._adapter = DeadlineAdapter(pool_maxsize=opera.workers)
         # A Session reads proxies and certificates from the environment at every call, which doubles its cost.
         with requests.Session() as session:
-            self._environment = session.merge_environment_settings(self._url, {}, True, None, None)
+            self._environment: Json = {**session.merge_environment_settings(self._url, {}, True, None, None)}
 
     def close(self) -> None:
         self._adapter.close()
@@ -130,22 +129,19 @@ class Transport:
             prepared.headers["Content-Length"] = str(len(request.body))
 
         self.pace.wait()
-        deadline = time.monotonic() + self._timeout
         try:
             with self._adapter.send(prepared, timeout=self._timeout, **self._environment) as response:
-                body = self._read(response.raw, deadline, request.largest_reply)
+                body = self._read(response.raw, request.largest_reply)
                 return Reply(response.status_code, response.headers, body)
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             raise self._explain(error) from None
 
-    def _read(self, stream: urllib3.BaseHTTPResponse, deadline: float, largest: int) -> bytes:
+    def _read(self, stream: urllib3.BaseHTTPResponse, largest: int) -> bytes:
         body = bytearray()
-        while piece := stream.read1(MEGABYTE, decode_content=True):
+        while piece := stream.read(MEGABYTE, decode_content=True):
             body += piece
             if len(body) > largest:
                 raise CallError(f"the reply is larger than {largest // MEGABYTE} MB")
-            if time.monotonic() > deadline:
-                raise CallError(f"no whole reply within {self._timeout:g} s")
         return bytes(body)
 
     def _explain(self, error: Exception) -> CallError:
