@@ -1,6 +1,7 @@
 """Taking reservations in: storing those that changed, with their rates and their guests."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import islice
 
@@ -17,7 +18,17 @@ from nightaudit.opera.reservations import Header, Search
 from nightaudit.opera.transport import Json
 from nightaudit.opera.versions import RATE_INFO, header_version, profile_version, rate_version
 
-BATCH = 4000  # rows held in memory, and the most that a killed run has to pay for again
+BATCH = 4000  # bounds memory, and what a killed run has to pay for again
+
+
+@dataclass
+class _News:
+    """What differs from the lake, with the lake's newest versions of it. It is gathered to save commits."""
+
+    changed: dict[str, Header] = field(default_factory=dict)
+    unpriced: dict[str, Header] = field(default_factory=dict)
+    held: dict[str, Json] = field(default_factory=dict)
+    held_rates: dict[str, Json] = field(default_factory=dict)
 
 
 class Intake:
@@ -34,10 +45,14 @@ class Intake:
     def take(self, headers: Iterable[Header]) -> set[str]:
         """Returns the ids seen, changed or not."""
         seen: set[str] = set()
-        remaining = iter(headers)
+        remaining, news = iter(headers), _News()
         while batch := {header.id: header for header in islice(remaining, BATCH)}:
-            self._take_batch(batch)
+            self._sift(batch, news)
             seen |= batch.keys()
+            if max(len(news.changed), len(news.unpriced)) >= BATCH // 2:
+                self._store(news)
+                news = _News()
+        self._store(news)
         return seen
 
     def take_by_id(self, ids: Collection[str]) -> set[str]:
@@ -71,28 +86,27 @@ class Intake:
             for at in range(0, len(stays), BATCH):
                 self._price(dict(stays[at : at + BATCH]), self._client.clock.now())
 
-    def _take_batch(self, headers: dict[str, Header]) -> None:
-        fetched_at = self._client.clock.now()
+    def _sift(self, headers: dict[str, Header], news: _News) -> None:
         held = self.raw.newest(RESERVATIONS, headers, "terms_digest")
-        changed = {key: each for key, each in headers.items() if held.get(key, {}).get("digest") != each.digest}
-        self._progress(f"{self.hotel.id}: read {len(headers):,} reservations, {len(changed):,} new or changed")
+        uses_rate_info = not self._client.settings.bulk_external_system
+        rates = self.raw.newest(RATES, headers, "basis") if uses_rate_info else {}
+        for key, header in headers.items():
+            before, rate = held.get(key, {}), rates.get(key, {})
+            if before.get("digest") != header.digest or key in news.changed:
+                news.changed[key], news.held[key] = header, before
+            is_priced = before.get("terms_digest") == header.terms_digest and rate.get("basis") == RATE_INFO
+            if uses_rate_info and header.own_id and not is_priced:
+                news.unpriced[key], news.held_rates[key] = header, rate
 
-        if not self._client.settings.bulk_external_system:
-            rates = self.raw.newest(RATES, headers, "basis")
-            unpriced = {
-                key: each
-                for key, each in headers.items()
-                if each.own_id
-                and (
-                    held.get(key, {}).get("terms_digest") != each.terms_digest
-                    or rates.get(key, {}).get("basis") != RATE_INFO
-                )
-            }
-            self._price(unpriced, fetched_at, rates)
-        self.take_profiles(each.profile_id for each in changed.values() if each.profile_id)
+    def _store(self, news: _News) -> None:
+        fetched_at = self._client.clock.now()
+        if news.changed:
+            self._progress(f"{self.hotel.id}: fetching {len(news.changed):,} new or changed reservations")
+        self._price(news.unpriced, fetched_at, news.held_rates)
+        self.take_profiles(each.profile_id for each in news.changed.values() if each.profile_id)
         # Last, because a stored reservation is taken for done: a run killed before this finds it changed again.
-        versions = {key: header_version(each) for key, each in changed.items()}
-        self.raw.add(RESERVATIONS, versions, fetched_at, self.synced_date, held)
+        versions = {key: header_version(each) for key, each in news.changed.items()}
+        self.raw.add(RESERVATIONS, versions, fetched_at, self.synced_date, news.held)
 
     def _price(
         self, stays: Mapping[str, Header | Stay], fetched_at: datetime, held: Mapping[str, Json] | None = None
