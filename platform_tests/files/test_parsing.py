@@ -6,6 +6,7 @@ import pyarrow as pa
 import pytest
 
 from nightaudit.files import FileError, Layout, check_date_order, check_decimal_mark, parsing, read_bytes
+from platform_tests.files.spellings import AMOUNTS, DATES, NEGATIVE_AMOUNTS, NOT_AMOUNTS, NOT_DATES, TIMES
 
 
 def parsed(expression, texts):
@@ -15,11 +16,7 @@ def parsed(expression, texts):
 
 
 def test_dates_are_read_however_they_are_spelt():
-    spellings = [
-        *("2025-03-04", "2025/3/4", "20250304", "04/03/2025", "4.3.25", "04-03-2025 23:59", "45720"),
-        *("04-MAR-25", "4th March 2025", "Tue, 4 Mar 2025", "March 4, 2025", "2025-03-04T23:00:00Z"),
-    ]
-    assert parsed(parsing.date("x"), spellings) == dict.fromkeys(spellings, date(2025, 3, 4))
+    assert parsed(parsing.date("x"), DATES) == dict.fromkeys(DATES, date(2025, 3, 4))
 
 
 def test_the_month_comes_first_on_request():
@@ -28,22 +25,11 @@ def test_the_month_comes_first_on_request():
 
 
 def test_what_is_not_a_date_is_null():
-    texts = ["2025-02-30", "03/25/2025", "2025", "infinity", "4 March", "04/03/202", "2025-03-04 or so", None]
-    assert parsed(parsing.date("x"), texts) == dict.fromkeys(texts)
+    assert parsed(parsing.date("x"), NOT_DATES) == dict.fromkeys(NOT_DATES)
 
 
 def test_times_are_local_unless_they_name_an_offset():
-    spellings = [
-        *(
-            "2025-07-04 13:30:00",
-            "2025-07-04T13:30:00",
-            "04/07/2025 13:30",
-            "4 Jul 2025 1:30 pm",
-            "20250704133000",
-        ),
-        *("2025-07-04T12:30:00.000Z", "2025-07-04 14:30:00+02", "2025-07-04 07:00:00 -0530", "45842.5625"),
-    ]
-    expected = dict.fromkeys(spellings, datetime(2025, 7, 4, 12, 30, tzinfo=UTC)) | {
+    expected = dict.fromkeys(TIMES, datetime(2025, 7, 4, 12, 30, tzinfo=UTC)) | {
         "04/07/2025": datetime(2025, 7, 3, 23, tzinfo=UTC),
         "04/01/2025 12:05 AM": datetime(2025, 1, 4, 0, 5, tzinfo=UTC),
         "2025-07-04 25:00:00": None,
@@ -54,13 +40,10 @@ def test_times_are_local_unless_they_name_an_offset():
 
 @pytest.mark.parametrize("mark", [".", ","])
 def test_amounts_that_can_mean_one_thing_need_no_setting(mark):
-    positive = ["1234.5", "1,234.50", "1.234,50", "1234,5", "1 234,50", "1'234.50", "£1,234.50", "1.2345E+3"]
-    negative = ["-1234.50", "(1,234.50)", "1234.50-", "−1234,50 €", "-£1,234.50", "£-1234.5"]
-    unreadable = ["12,34,5", "1.2.3", "abc", "12%", "(12", "--1", "NaN", "1e99", "1" * 30]
     expected = (
-        dict.fromkeys(positive, Decimal("1234.5"))
-        | dict.fromkeys(negative, Decimal("-1234.5"))
-        | dict.fromkeys(unreadable)
+        dict.fromkeys(AMOUNTS, Decimal("1234.5"))
+        | dict.fromkeys(NEGATIVE_AMOUNTS, Decimal("-1234.5"))
+        | dict.fromkeys(NOT_AMOUNTS)
     )
     assert parsed(parsing.number("x", mark), expected) == expected
 
