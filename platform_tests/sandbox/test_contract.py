@@ -3,10 +3,10 @@
 from datetime import UTC, date, datetime
 
 import pytest
-from nightaudit.opera.sync import refetch, sync
 
 from nightaudit.clock import ManualClock
 from nightaudit.opera.client import Client
+from nightaudit.opera.sync import refetch, sync
 from nightaudit.sandbox.ohip import Reply, Request, Switches, gateway
 from nightaudit.sandbox.ohip.service import ROUTES
 from nightaudit.sandbox.sample import SampleHotel, sample_chain
