@@ -1,0 +1,1 @@
+"""Consolidates providers' descriptions of hotels into one list with cross-references."""

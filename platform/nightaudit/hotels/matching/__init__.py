@@ -1,0 +1,1 @@
+"""Decides which listings are the same hotel. It works on arrays and knows nothing of the lake."""

@@ -1,0 +1,184 @@
+"""Hotel descriptions, normalised and weighted for comparison."""
+
+from dataclasses import dataclass
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nightaudit.hotels.matching.arrays import Array, Lookup, mixed
+from nightaudit.hotels.matching.phrases import Phrases, among
+from nightaudit.hotels.matching.vocabulary import AMENITY, FORMERLY, Kind, address_words, name_words
+
+NAME_WORDS, ADDRESS_WORDS, CITY_WORDS = 10, 10, 3
+# Rarity is judged as if there were at least this many listings: in a short feed every word is frequent.
+SMALLEST_CENSUS = 5_000
+LODGING_WEIGHT, CITY_WEIGHT = 0.12, 0.25
+HEAVIEST = {Kind.LODGING: LODGING_WEIGHT, Kind.FACILITY: 0.3, Kind.BRAND: 0.6}
+
+NORMALISED = f"""
+    with cleaned as (
+        select *,
+            -- Spreadsheets drop leading zeros, and only some providers give the +4 of a ZIP code.
+            regexp_replace(upper(postal_code), '^(?:[A-Z]{{2}}-)?0*|[^A-Z0-9]', '', 'g') as postcode,
+            regexp_replace(phone, '[^0-9]', '', 'g') as digits,
+            if(regexp_matches(lower(name), '.({FORMERLY})'),
+               regexp_split_to_array(lower(name), '{FORMERLY}'), null) as names
+        from descriptions
+    )
+    select
+        coalesce(names[1], name) as name, names[2] as former_name, address, city,
+        coalesce(latitude, 'nan') as latitude, coalesce(longitude, 'nan') as longitude,
+        hashed(provider) as provider,
+        hashed(if(length(country_code) = 2, replace(country_code, 'UK', 'GB'), null)) as country,
+        hashed(nullif(lower(chain), lower($any_chain))) as chain,
+        hashed(if(country_code = 'US' and length(postcode) > 6, postcode[:-5], postcode)) as postcode,
+        hashed(if(length(postcode) > 3, postcode[:2], null)) as district,
+        -- The last digits are the same with or without a country or trunk prefix.
+        hashed(if(length(digits) >= 7 and trim(digits, digits[-1]) <> '', digits[-7:], null)) as phone,
+        if(latitude is null, 0, hash(latitude, longitude)) as point
+    from cleaned
+"""
+
+
+@dataclass(frozen=True)
+class Census:
+    """How many listings have each word, phone number, point on the map and whole name."""
+
+    listings: int
+    counts: Lookup
+
+
+@dataclass(frozen=True)
+class Listings:
+    """Each array has a row for each listing. Text that is only ever compared whole is a hash, 0 if absent."""
+
+    census: Census
+    provider: Array
+    country: Array
+    chain: Array
+    postcode: Array
+    district: Array
+    phone: Array
+    latitude: Array
+    longitude: Array
+    names: Phrases  # has further rows, for former names
+    name_weights: Array
+    names_the_place: Array  # for each word of a name, whether it is in the listing's own city or address
+    former_name: Array  # a row of `names`, or -1
+    whole_name: Array
+    is_facility: Array
+    is_lodging: Array  # by its name
+    is_bare_brand: Array  # the name says nothing but the chain, the town and the kind of lodging
+    addresses: Phrases
+    address_weights: Array
+    city_words: Array  # short hashes, comparable with those of any other words
+    namesakes: Array
+    sharing_phone: Array
+    sharing_point: Array
+
+    def __len__(self) -> int:
+        return len(self.provider)
+
+
+def prepare(descriptions: pa.Table, any_chain: str = "", census: Census | None = None) -> Listings:
+    """`census` counts the whole of which these descriptions are a part; without it they are the whole."""
+    with duckdb.connect() as db:
+        db.register("descriptions", descriptions)
+        db.execute("create macro hashed(text) as if(text <> '', hash(text), 0)")
+        table = db.sql(NORMALISED, params={"any_chain": any_chain}).to_arrow_table()
+    size = len(table)
+    text = {name: table[name].combine_chunks() for name in ("name", "former_name", "address", "city")}
+    plain = {name: table[name].to_numpy() for name in table.column_names if name not in text}
+
+    renamed = np.flatnonzero(text["former_name"].is_valid())
+    former_name = np.full(size, -1)
+    former_name[renamed] = size + np.arange(len(renamed))
+    owner = np.concatenate([np.arange(size), renamed])
+    names = Phrases.of(pa.concat_arrays([text["name"], text["former_name"].drop_null()]), name_words, NAME_WORDS)
+    addresses = Phrases.of(text["address"], address_words, ADDRESS_WORDS)
+    cities = Phrases.of(text["city"], name_words, CITY_WORDS)
+
+    city_words = cities.short_hash[cities.words]
+    name_hashes, address_hashes = names.short_hash[names.words.T], addresses.short_hash[addresses.words.T]
+    own_city = np.ascontiguousarray(city_words[owner].T)
+    name_is_city = among(name_hashes, own_city).T
+    address_is_city = among(address_hashes, own_city[:, :size]).T
+    telling = (names.kind != Kind.LODGING)[names.words] & ~name_is_city
+    whole_name = (names.hash[names.words] * telling).sum(axis=1)[:size]
+
+    point = plain.pop("point")
+    counted = {
+        "name": _word_counts(names, salt=1),
+        "address": _word_counts(addresses, salt=2),
+        "whole_name": _counts(mixed(whole_name, 3)),
+        "phone": _counts(plain["phone"]),
+        "point": _counts(point),
+    }
+    census = census or _census(size, list(counted.values()))
+    count = {name: each.within(census) for name, each in counted.items()}
+
+    name_rarity = _rarity(count["name"], census)
+    for kind, weight in HEAVIEST.items():
+        name_rarity[(names.kind == kind) & (name_rarity > weight)] = weight
+    kinds = names.kind[names.words[:size].T]
+    is_facility = (kinds == Kind.FACILITY).any(axis=0)
+    is_facility[is_facility] = pc.invert(
+        pc.match_substring_regex(text["name"].filter(is_facility), AMENITY, ignore_case=True)
+    )
+    return Listings(
+        census=census,
+        **plain,
+        names=names,
+        name_weights=name_rarity[names.words] * np.where(name_is_city, np.float32(CITY_WEIGHT), 1),
+        names_the_place=name_is_city | among(name_hashes, address_hashes[:, owner]).T,
+        former_name=former_name,
+        whole_name=whole_name,
+        is_facility=is_facility,
+        is_lodging=np.isin(kinds, [Kind.LODGING, Kind.BRAND]).any(axis=0),
+        is_bare_brand=~(
+            np.isin(kinds, [Kind.ORDINARY, Kind.VARIANT]) & telling[:size].T & (names.words[:size].T != 0)
+        ).any(axis=0),
+        addresses=addresses,
+        address_weights=_rarity(count["address"], census)[addresses.words]
+        * np.where(address_is_city, np.float32(CITY_WEIGHT), 1),
+        city_words=city_words,
+        namesakes=count["whole_name"],
+        sharing_phone=count["phone"],
+        sharing_point=count["point"],
+    )
+
+
+@dataclass(frozen=True)
+class _Counted:
+    keys: Array
+    counts: Array
+    key_of_row: Array
+
+    def within(self, census: Census) -> Array:
+        """Each row's count. What the census has not seen yet is counted among these listings."""
+        return (np.maximum(self.counts, census.counts.get(self.keys, 0)) * (self.keys != 0))[self.key_of_row]
+
+
+def _counts(keys: Array) -> _Counted:
+    distinct, key_of_row, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    return _Counted(distinct, counts, key_of_row)
+
+
+def _word_counts(phrases: Phrases, salt: int) -> _Counted:
+    counts = np.bincount(phrases.words.ravel(), minlength=len(phrases.hash))
+    return _Counted(mixed(phrases.hash, salt), counts, np.arange(len(counts)))
+
+
+def _census(size: int, counted: list[_Counted]) -> Census:
+    keys, counts = np.concatenate([c.keys for c in counted]), np.concatenate([c.counts for c in counted])
+    order = np.argsort(keys)
+    return Census(size, Lookup(keys[order], counts[order].astype(np.int32)))
+
+
+def _rarity(counts: Array, census: Census) -> Array:
+    """Near 1 for a word of one hotel, falling to 0 for a word of all. The padding, word 0, weighs nothing."""
+    listings = max(census.listings, SMALLEST_CENSUS)
+    rarity = np.log(listings / counts.clip(min=1)) / np.log(SMALLEST_CENSUS / 2)
+    return (rarity.clip(0.1, 1) * (counts > 0)).astype(np.float32)
