@@ -8,6 +8,8 @@ import splink.comparison_level_library as levels
 import splink.comparison_library as comparisons
 from splink import DuckDBAPI, Linker, SettingsCreator, block_on
 
+from nightaudit.sandbox.hotel_feeds import PROVIDERS
+
 THRESHOLDS = (0.5, 0.9, 0.99, 0.999, 0.9999)
 
 CLEANED = r"""
@@ -18,7 +20,7 @@ CLEANED = r"""
             lower(split_part(city, ' ', 1)) as town
         from read_csv(?, types = {provider_hotel_id: text, postal_code: text, phone: text})
     )
-    select row_number() over () as unique_id, provider, provider_hotel_id, town as city, postal_code,
+    select row_number() over () as unique_id, provider as source_dataset, provider_hotel_id, town as city, postal_code,
         coalesce(nullif(trim(replace(replace(plain, town, ''), '  ', ' ')), ''), plain) as name,
         nullif(regexp_extract(address, '\d+'), '') as number,
         nullif(regexp_extract(lower(address), '[a-z]+'), '') as street,
@@ -37,7 +39,13 @@ def _spelt(column, thresholds):
 
 
 class Peer:
-    def __init__(self, feeds: Path):
+    """Quick, it blocks tightly and joins whatever is connected.
+
+    Thorough, it blocks more widely and gives each hotel at most one listing of each provider.
+    """
+
+    def __init__(self, feeds: Path, thorough: bool):
+        self.thorough = thorough
         self.db = duckdb.connect()
         self.db.execute(CLEANED, [str(feeds / "*.csv")])
         place = comparisons.CustomComparison(
@@ -49,7 +57,7 @@ class Peer:
             output_column_name="place",
         )
         settings = SettingsCreator(
-            link_type="dedupe_only",
+            link_type="link_only" if thorough else "dedupe_only",
             comparisons=[
                 _spelt("name", [0.95, 0.88, 0.7]),
                 _spelt("street", [0.9]),
@@ -64,6 +72,11 @@ class Peer:
                 block_on("postal_code", "substr(name, 1, 4)"),
                 block_on("phone", "city"),
                 block_on("round(latitude, 2)", "round(longitude, 2)", "substr(name, 1, 4)"),
+                *(
+                    [block_on("street", "city", "substr(name, 1, 2)"), block_on("postal_code", "number")]
+                    if thorough
+                    else []
+                ),
             ],
             retain_matching_columns=False,
             em_convergence=0.001,
@@ -77,6 +90,9 @@ class Peer:
         self.pairs = self.linker.inference.predict(threshold_match_probability=min(THRESHOLDS))
 
     def write_clusters(self, threshold, path: Path):
-        clusters = self.linker.clustering.cluster_pairwise_predictions_at_threshold(self.pairs, threshold)
-        columns = "provider, provider_hotel_id, cluster_id as consolidated_id"
+        if self.thorough:
+            clusters = self.linker.clustering.cluster_using_single_best_links(self.pairs, list(PROVIDERS), threshold)
+        else:
+            clusters = self.linker.clustering.cluster_pairwise_predictions_at_threshold(self.pairs, threshold)
+        columns = "source_dataset as provider, provider_hotel_id, cluster_id as consolidated_id"
         self.db.sql(f"select {columns} from {clusters.physical_name}").write_parquet(str(path))

@@ -31,7 +31,7 @@ def decide(
             raise NightauditError(f"Hotels of {min(barred)} are never matched: see hotels.never_match.")
 
         one, other = sorted((one, other))
-        made = dict(zip(PAIR.split(", "), (*one, *other), strict=True))
+        made: Row = dict(zip(PAIR.split(", "), (*one, *other), strict=True))
         made |= {"decision": decision, "note": note or None, "decided_at": clock.now()}
         earlier = lake.query(f"select * from {DECISIONS}").to_pylist()
         decisions = [made, *(each for each in earlier if _pair(each) != (one, other))]

@@ -14,6 +14,7 @@ from nightaudit.config.hotels import OPTIONAL_COLUMNS, REQUIRED_COLUMNS, HotelsS
 from nightaudit.files import FileError, Layout, Sheet, StoredFile, list_files, parsing, read_bytes
 from nightaudit.hotels.providers import Providers
 from nightaudit.hotels.tables import ARCHIVE, DESCRIPTION, DETAILS, KEY, PLACE, count
+from nightaudit.tables import declared
 
 LONGEST_FIELD = 1_000
 MOST_PROVIDERS = 200
@@ -87,7 +88,7 @@ def layout_of(settings: HotelsSettings) -> Layout:
     )
 
 
-@dataclass(frozen=True)
+@dataclass
 class FeedReader:
     """`db` sees the descriptions and the archive."""
 
@@ -96,10 +97,11 @@ class FeedReader:
     providers: Providers
     now: datetime
     allow_retirements: bool
+    _revised: pa.Table = field(default_factory=lambda: declared(DESCRIPTION).arrow_schema.empty_table(), init=False)
 
     def read_all(self, properties: dict[str, str]) -> Delivery:
         """Applies the files oldest first. One that is refused changes nothing and is tried again next time."""
-        self.db.execute(f"create table revised as select * from {DESCRIPTION} limit 0")
+        self.db.register("revised", self._revised)
         self.db.execute("create table faults (file text, file_line bigint, reason text, is_loaded boolean)")
         files = list_files(self.settings.source)
         before = json.loads(properties.get("feeds", "{}"))
@@ -146,14 +148,15 @@ class FeedReader:
         db.register("unsplit", sheet.set_aside)
         db.execute(TYPED)
         db.execute(KNOWN)
-        db.execute(_differences(sheet.found, is_complete), {"now": self.now, "providers": spellings})
+        parameters = {"now": self.now, "providers": spellings}
+        differences = db.sql(_differences(sheet.found, is_complete), params=parameters).to_arrow_table()
+        db.register("differences", differences)
         if not self.allow_retirements:
             self._refuse_mass_retirement(sheet.name)
-        db.execute(f"""
-            delete from revised where ({KEY}) in (select ({KEY}) from differences);
-            insert into revised by name select * exclude (retires) from differences;
-            drop table differences
-        """)
+        if count(db, "(select distinct provider from differences) semi join revised using (provider)"):
+            self._revised = db.sql(f"from revised anti join differences using ({KEY})").to_arrow_table()
+        self._revised = pa.concat_tables([self._revised, differences.select(self._revised.column_names)])
+        db.register("revised", self._revised)
         db.execute(
             """
             insert into faults
@@ -202,7 +205,6 @@ def _differences(found: frozenset[str], is_complete: bool) -> str:
         from old_hotels anti join typed using ({KEY}) where is_active
     """
     return f"""
-        create or replace table differences as
         with old_hotels as not materialized (
             select * from known where provider in (select unnest($providers))
         ), last_lines as (

@@ -13,7 +13,8 @@ SCORE = "round(1 / (1 + exp(-points::double)), 4)"
 
 MEMBERS = """
     create table members as
-    select * exclude (consolidated_id), consolidated_id as previous_id, provider is not distinct from $base as is_preferred
+    select * exclude (consolidated_id), consolidated_id as previous_id,
+        provider is not distinct from $base as is_preferred
     from working join placed using (version)
 """
 
@@ -48,16 +49,20 @@ GROUPS = f"""
         anti join {CONSOLIDATED} on former_id = consolidated_id
         where previous_id is null group by all
     ), bases as (
-        select grouped_with, arg_max(version, (is_preferred, coalesce(is_base and previous_id = kept_id, false), filled, -row)) as base_version,
-            any_value(kept_id) as kept_id
+        -- The base provider's hotel, else the one that is base already, else the most complete.
+        select grouped_with, any_value(kept_id) as kept_id, arg_max(version,
+            (is_preferred::bigint * 32 + if(is_base and previous_id = kept_id, 16, 0) + filled << 32) - row
+        ) as base_version
         from members left join kept using (grouped_with) group by all
     ), identified as (
-        select grouped_with, base_version, coalesce(kept_id, min(former_id)) as known_id
-        from bases left join returned using (grouped_with) group by grouped_with, base_version, kept_id
+        select grouped_with, base_version, coalesce(kept_id, former_id) as known_id
+        from bases left join (select grouped_with, min(former_id) as former_id from returned group by all)
+            using (grouped_with)
     )
-    select grouped_with, base_version,
-        coalesce(known_id, $last_id + count(*) filter (known_id is null) over (order by grouped_with)) as consolidated_id
-    from identified
+    select grouped_with, base_version, known_id as consolidated_id from identified where known_id is not null
+    union all
+    select grouped_with, base_version, $last_id + row_number() over (order by grouped_with)
+    from identified where known_id is null
 """
 
 ENTRIES = f"""
@@ -65,9 +70,8 @@ ENTRIES = f"""
         select {KEY}, members.previous_id, consolidated_id, group_size,
             version = base_version as now_base, is_base as was_base,
             case
-                when provider in $never_matched and (is_unplaced or matching_algorithm = 'never_matched')
+                when if(is_unplaced, provider in $never_matched, matching_algorithm = 'never_matched')
                     then 'never_matched'
-                when matching_algorithm = 'never_matched' and not is_unplaced then 'never_matched'
                 when group_size = 1 then 'unique'
                 when is_linked then 'manual'
                 else 'evidence'
@@ -108,8 +112,8 @@ QUEUE = f"""
     select * from kept
     union all by name
     select a.provider as provider_a, a.provider_hotel_id as provider_hotel_id_a,
-        b.provider as provider_b, b.provider_hotel_id as provider_hotel_id_b, match_score_ as match_score, reason
-    from (select * exclude (points), {SCORE} as match_score_ from doubts) as doubts
+        b.provider as provider_b, b.provider_hotel_id as provider_hotel_id_b, chance as match_score, reason
+    from (select * exclude (points), {SCORE} as chance from doubts) as doubts
     join members as a on a.version = version_a join members as b on b.version = version_b
 """
 

@@ -116,8 +116,10 @@ def doubtful_pairs(lake: Lake, limit: int) -> pa.Table:
         f"""
         with hotel as (select * from {DESCRIPTION} join {CROSSREFERENCE} using ({KEY}))
         select
-            a.provider || ':' || a.provider_hotel_id as hotel_a, concat_ws(', ', a.name, a.address, a.city) as described_a,
-            b.provider || ':' || b.provider_hotel_id as hotel_b, concat_ws(', ', b.name, b.address, b.city) as described_b,
+            a.provider || ':' || a.provider_hotel_id as hotel_a,
+            concat_ws(', ', a.name, a.address, a.city) as described_a,
+            b.provider || ':' || b.provider_hotel_id as hotel_b,
+            concat_ws(', ', b.name, b.address, b.city) as described_b,
             queue.match_score, reason
         from {REVIEW} as queue
         join hotel as a on a.provider = provider_a and a.provider_hotel_id = provider_hotel_id_a

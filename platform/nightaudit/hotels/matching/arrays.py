@@ -1,6 +1,7 @@
 """The few array operations that the matcher is written in."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import duckdb
@@ -11,10 +12,22 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 
+@cache
+def _database() -> duckdb.DuckDBPyConnection:
+    db = duckdb.connect()
+    db.execute("create macro hashed(text) as if(text <> '', hash(text), 0)")
+    return db
+
+
+def scratch() -> duckdb.DuckDBPyConnection:
+    """DuckDB without tables, for its string functions. It keeps rows in their order."""
+    return _database().cursor().execute("set enable_progress_bar = false")
+
+
 def hashed(texts: pa.Array | pa.ChunkedArray) -> Array:
     """A 64-bit hash of each text, or 0 where there is none."""
-    with duckdb.connect() as db:
-        hashes = db.from_arrow(pa.table({"text": texts})).select("if(text <> '', hash(text), 0) as hash")
+    with scratch() as db:
+        hashes = db.from_arrow(pa.table({"text": texts})).select("hashed(text) as hash")
         return hashes.fetchnumpy()["hash"].astype(np.uint64)
 
 

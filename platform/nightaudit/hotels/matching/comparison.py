@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from rapidfuzz import fuzz
+from rapidfuzz.distance import Prefix
 from rapidfuzz.process import cpdist
 
 from nightaudit.hotels.matching.arrays import Array
@@ -14,6 +15,7 @@ from nightaudit.hotels.matching.vocabulary import Kind
 METRES_PER_DEGREE = 111_195
 # Providers append the town or street to a name as they please, so lacking such a word costs this share.
 PLACE_DISCOUNT = 0.3
+SHORTEST_CUT = 14
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,14 @@ def compare_names(listings: Listings, a: Array, b: Array, name_a: Array, name_b:
         shared.append((weights * np.maximum(found, np.float32(0.5) * in_address)).sum(axis=0))
         rest.append((weights * (1 - found) * (1 - np.float32(1 - PLACE_DISCOUNT) * is_place)).sum(axis=0))
         lacking.append(np.bitwise_or.reduce((np.int8(1) << names.kind[words]) * ((found == 0) & ~in_city)))
+    overlap, joined_a, joined_b = Overlap.of(shared, rest), names.joined[name_a], names.joined[name_b]
+    # A booking system cuts a long name off, often within a word, which then looks like a word of its own.
+    shorter = np.minimum(names.joined_length[name_a], names.joined_length[name_b])
+    long = np.flatnonzero((shorter >= SHORTEST_CUT) & (overlap.lesser_rest > 0))
+    overlap.lesser_rest[long[cpdist(joined_a[long], joined_b[long], scorer=Prefix.similarity) == shorter[long]]] = 0
     return Names(
-        Overlap.of(shared, rest),
-        cpdist(names.joined[name_a], names.joined[name_b], scorer=fuzz.QRatio) / 100,
+        overlap,
+        cpdist(joined_a, joined_b, scorer=fuzz.QRatio) / 100,
         {kind: (lacking[0] >> kind & 1) + (lacking[1] >> kind & 1) for kind in Kind},
     )
 

@@ -1,6 +1,8 @@
 """What each likeness and difference is worth, in points. The sum is roughly the log-odds of a match."""
 
+import os
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -23,7 +25,7 @@ DOUBT = -3.0  # from here up, a pair that is not joined is put up for review
 OTHER_NAME = -1.0  # ...unrelated names: a rebrand, or a neighbour in the same building
 CONTRADICTION = -2.9  # ...a sister hotel's or a facility's name. Such pairs are never joined through a third
 
-PAIRS_AT_ONCE = 10_000
+PAIRS_AT_ONCE, THREADS = 20_000, min(os.cpu_count() or 1, 4)
 # Listings that all sit on one point were placed at the centre of their town, not at their doors.
 MOST_ON_A_POINT, TOWN_METRES = 12, 20_000
 POINTS_BY_METRES = {0: 4, 30: 3.5, 100: 2, 200: 0, 400: -2, 1_000: -5, 5_000: -7, 50_000: -14}
@@ -33,9 +35,13 @@ Points = dict[str, Array]
 
 def scores(listings: Listings, a: Array, b: Array) -> Array:
     total = np.zeros(len(a), np.float32)
-    for start in range(0, len(a), PAIRS_AT_ONCE):
+
+    def score(start: int) -> None:
         part = slice(start, start + PAIRS_AT_ONCE)
         total[part] = np.round(sum(evidence(listings, a[part], b[part]).values()), 3)
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(score, range(0, len(a), PAIRS_AT_ONCE)))
     return total
 
 

@@ -10,14 +10,13 @@ from nightaudit.hotels.matching.arrays import Array, largest, spans
 Objection = Callable[[Array, Array], Array]
 
 
-def join(groups: Array, a: Array, b: Array, objection: Objection) -> tuple[Array, Array]:
-    """Joins groups along pairs, which come best first. Returns the groups and which pairs were used.
+def join(groups: Array, a: Array, b: Array, objection: Objection) -> Array:
+    """Joins groups along pairs, which come best first.
 
     A group is named by one of its rows. In each round, two groups that are each other's best choice are joined
     unless there is an objection to any two of their members, which gives what taking the pairs one by one would.
     """
     size = len(groups)
-    used = np.zeros(len(a), bool)
     waiting = np.flatnonzero(groups[a] != groups[b])
     while len(waiting):
         one, other = groups[a[waiting]], groups[b[waiting]]
@@ -26,7 +25,6 @@ def join(groups: Array, a: Array, b: Array, objection: Objection) -> tuple[Array
         left, right = one[mutual], other[mutual]
         pair, x, y = _members_of_both(groups, left, right)
         agreed = np.bincount(pair[objection(x, y)], minlength=len(left)) == 0
-        used[waiting[mutual][agreed]] = True
 
         # Joined or refused, these two groups are not considered again.
         partner = np.arange(size)
@@ -34,7 +32,7 @@ def join(groups: Array, a: Array, b: Array, objection: Objection) -> tuple[Array
         waiting = waiting[partner[one] != partner[other]]
         partner[right[~agreed]] = right[~agreed]
         groups = partner[groups]
-    return groups, used
+    return groups
 
 
 def _members_of_both(groups: Array, left: Array, right: Array) -> tuple[Array, Array, Array]:

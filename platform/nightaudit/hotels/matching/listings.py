@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nightaudit.hotels.matching.arrays import Array, Lookup, mixed
+from nightaudit.hotels.matching.arrays import Array, Lookup, mixed, scratch
 from nightaudit.hotels.matching.phrases import Phrases, among
 from nightaudit.hotels.matching.vocabulary import AMENITY, FORMERLY, Kind, address_words, name_words
 
@@ -84,9 +83,8 @@ class Listings:
 
 def prepare(descriptions: pa.Table, any_chain: str = "", census: Census | None = None) -> Listings:
     """`census` counts the whole of which these descriptions are a part; without it they are the whole."""
-    with duckdb.connect() as db:
+    with scratch() as db:
         db.register("descriptions", descriptions)
-        db.execute("create macro hashed(text) as if(text <> '', hash(text), 0)")
         table = db.sql(NORMALISED, params={"any_chain": any_chain}).to_arrow_table()
     size = len(table)
     text = {name: table[name].combine_chunks() for name in ("name", "former_name", "address", "city")}
@@ -123,6 +121,7 @@ def prepare(descriptions: pa.Table, any_chain: str = "", census: Census | None =
     for kind, weight in HEAVIEST.items():
         name_rarity[(names.kind == kind) & (name_rarity > weight)] = weight
     kinds = names.kind[names.words[:size].T]
+    own_words = ((kinds == Kind.ORDINARY) | (kinds == Kind.VARIANT)) & (name_hashes[:, :size] != 0) & telling[:size].T
     is_facility = (kinds == Kind.FACILITY).any(axis=0)
     is_facility[is_facility] = pc.invert(
         pc.match_substring_regex(text["name"].filter(is_facility), AMENITY, ignore_case=True)
@@ -136,10 +135,8 @@ def prepare(descriptions: pa.Table, any_chain: str = "", census: Census | None =
         former_name=former_name,
         whole_name=whole_name,
         is_facility=is_facility,
-        is_lodging=np.isin(kinds, [Kind.LODGING, Kind.BRAND]).any(axis=0),
-        is_bare_brand=~(
-            np.isin(kinds, [Kind.ORDINARY, Kind.VARIANT]) & telling[:size].T & (names.words[:size].T != 0)
-        ).any(axis=0),
+        is_lodging=np.logical_or.reduce((kinds == Kind.LODGING) | (kinds == Kind.BRAND)),
+        is_bare_brand=~own_words.any(axis=0),
         addresses=addresses,
         address_weights=_rarity(count["address"], census)[addresses.words]
         * np.where(address_is_city, np.float32(CITY_WEIGHT), 1),

@@ -68,11 +68,11 @@ def match(listings: Listings, entries: Array, largest_block: int, situation: Sit
     joinable = situation.joinable[a] & situation.joinable[b]
     sure = (score >= MATCH) & ~contested & joinable
 
-    groups, _ = join(situation.groups, situation.linked[:, 0], situation.linked[:, 1], judge.unlinked)
-    groups, _ = join(groups, a[sure], b[sure], judge.objects)
+    groups = join(situation.groups, situation.linked[:, 0], situation.linked[:, 1], judge.unlinked)
+    groups = join(groups, a[sure], b[sure], judge.objects)
     rest = np.flatnonzero((score < MATCH) & ~contested & joinable)
     rest = rest[score[rest] + _by_elimination(listings, situation, groups, a[rest], b[rest]) >= MATCH]
-    groups, _ = join(groups, a[rest], b[rest], judge.objects)
+    groups = join(groups, a[rest], b[rest], judge.objects)
 
     together = groups[a] == groups[b]
     held_by = np.maximum(*(largest(len(listings), rows[together], score[together], -np.inf) for rows in (a, b)))

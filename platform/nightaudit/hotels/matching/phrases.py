@@ -20,6 +20,7 @@ CLOSE_SPELLING = 80
 class Phrases:
     words: Array  # a row of word numbers for each phrase, padded with 0
     joined: Array  # each phrase without its spaces
+    joined_length: Array
     letter_pairs: Array  # of each phrase: see _letter_pairs
     # By word number:
     spelling: Array
@@ -49,11 +50,12 @@ class Phrases:
         words[np.arange(width) < lengths[:, None]] = kept
 
         spelling = pa.array(list(numbers), pa.string())
-        phrases = pa.ListArray.from_arrays(np.append(0, lengths.cumsum()), spelling.take(kept))
+        joined = pc.binary_join(pa.ListArray.from_arrays(np.append(0, lengths.cumsum()), spelling.take(kept)), "")
         hashes, word_letter_pairs = hashed(spelling), _letter_pairs(spelling)
         return cls(
             words=words,
-            joined=pc.binary_join(phrases, "").to_numpy(zero_copy_only=False),
+            joined=joined.to_numpy(zero_copy_only=False),
+            joined_length=pc.binary_length(joined).to_numpy(),
             letter_pairs=np.bitwise_or.reduce(word_letter_pairs[words.T]),
             spelling=spelling.to_numpy(zero_copy_only=False),
             hash=hashes,

@@ -30,9 +30,9 @@ def _spellings(text: str) -> dict[str, str]:
 
 FILLERS = _words("the and by at of an in on de del della di da do du des la le les el il los las et und der")
 LODGING = _words("""
-    hotel motel hostel inn suite resort lodge apartment aparthotel villa guesthouse guest house home homestay
-    bed breakfast bb bnb pension residence room accommodation vacation boutique bungalow cottage flat lodging condo ryokan
-    pousada posada albergo gasthof gasthaus ltd inc llc co company gmbh
+    hotel motel hostel inn suite resort lodge apartment aparthotel villa guesthouse guest house home homestay bed
+    breakfast bb bnb pension residence room accommodation vacation boutique bungalow cottage flat lodging condo
+    ryokan pousada posada albergo gasthof gasthaus ltd inc llc co company gmbh
 """)
 FACILITIES = _words("""
     spa restaurant bar cafe lounge grill ballroom parking garage gym fitness pool lobby rooftop casino
@@ -44,8 +44,8 @@ BRANDS = _words("""
     adagio aloft baymont best campanile candlewood clarion comfort conrad courtyard crowne days doubletree econo
     embassy fairfield fairmont hampton hilton holiday homewood hyatt ibis indigo intercontinental kempinski kyriad
     marriott melia mercure meridien microtel moxy novotel oyo premier pullman quality quinta radisson ramada
-    reddoorz renaissance rodeway scandic sheraton sofitel springhill staybridge towneplace travelodge western
-    westin wyndham
+    reddoorz renaissance rodeway scandic sheraton sofitel springhill staybridge towneplace travelodge western westin
+    wyndham
 """)
 STREET_WORDS = _words("""
     street road avenue boulevard drive lane way place square court highway parkway terrace circle route
@@ -55,9 +55,9 @@ STREET_WORDS = _words("""
 NAME_SPELLINGS = _spellings("""
     hotel=hotels,htl,otel,hotell,khotel,gostinitsa hostel=hostal,hostels suite=suites,stes,ste inn=inns
     resort=resorts,rsrt apartment=apartments,apt,apts,apartamentos,apartamento,appartement,appartements
-    bungalow=bungalows cottage=cottages flat=flats villa=villas residence=residences,residenza,residencia room=rooms home=homes tower=towers
-    garden=gardens,gdn center=centre,ctr,cntr airport=arpt,aeroport,aeropuerto,aeroporto downtown=dwtn
-    international=intl express=exp,expr annex=annexe st=saint,sankt mt=mount ft=fort
+    bungalow=bungalows cottage=cottages flat=flats villa=villas residence=residences,residenza,residencia room=rooms
+    home=homes tower=towers garden=gardens,gdn center=centre,ctr,cntr airport=arpt,aeroport,aeropuerto,aeroporto
+    downtown=dwtn international=intl express=exp,expr annex=annexe st=saint,sankt mt=mount ft=fort
     restaurant=ristorante,restaurante cafe=caffe 1=one 2=two,ii 3=three,iii 4=four,iv 5=five
 """)
 ADDRESS_SPELLINGS = _spellings("""
