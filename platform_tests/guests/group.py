@@ -30,7 +30,8 @@ ZELDA = {
     "membership_number": "MX7788123",
 }
 FORMER_EMAIL = "zelq@former.example"
-HER_DETAILS = [*map(str, ZELDA.values()), FORMER_EMAIL, "7911135790"]
+MAIDEN_NAME = "Pemberwick"
+HER_DETAILS = [*map(str, ZELDA.values()), FORMER_EMAIL, "7911135790", MAIDEN_NAME]
 FAMILY_EMAIL = "voss.family@mail.example"
 BORIS = {"first_name": "Boris", "last_name": "Ulyanenko", "email": "bu2204@mail.example"}
 
@@ -87,9 +88,13 @@ class Group:
             + f"{ohip.toml(requests_per_second=100_000)}\n{legacy}\n"
             + f'[athenaeum]\nsource = {json.dumps(str(folder / "sftp"))}\n[events]\n[models]\npath = "models"\n'
         )
+        duplicate = books.chain.add_guest(last_name=MAIDEN_NAME)
+        booking = books.london.book(day(9), nights=1, rate=60, guest_id=duplicate.id)
         self.deliver_files()
         self.load()
         self.clock.advance(minutes=5)
+        books.chain.merge(duplicate.id, books.zelda.id)
+        self.refetch(duplicate, booking)
         books.chain.edit_guest(books.zelda.id, email=ZELDA["email"])
         self.refetch(books.zelda)
         self.capture_events()
@@ -120,8 +125,9 @@ class Group:
         loads.append(load(*context, self.clock, quiet))
         assert [each.problems for each in loads] == [[], [], []]
 
-    def refetch(self, guest):
-        opera.refetch(self.home.settings, self.home.lake, self.clock, reservations={}, profiles={"LON": [guest.id]})
+    def refetch(self, guest, *bookings):
+        named = {"reservations": {"LON": [each.id for each in bookings]}, "profiles": {"LON": [guest.id]}}
+        opera.refetch(self.home.settings, self.home.lake, self.clock, **named)
 
     def capture_events(self, first_id=1):
         profile = {"moduleName": "Profile", "actionType": "UPDATE PROFILE"}

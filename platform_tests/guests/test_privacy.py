@@ -150,7 +150,8 @@ def test_operas_anonymisation_erases_the_person_even_after_a_build(group):
 def test_an_export_has_all_of_her_and_nothing_of_her_sharer(group):
     context = group.home.settings, group.home.lake
     held = export(*context, by_email(*context, ZELDA["email"]))
-    assert len(held["processed.guests"]) == len(held["processed.reservations"]) == len(held["custom.mailing_list"]) == 3
+    assert len(held["processed.guests"]) == len(held["custom.mailing_list"]) == 3
+    assert len(held["processed.reservations"]) == 4
     assert len(held["queued events"]) == 2
     document = json.dumps(held, default=str)
     assert [detail for detail in HER_DETAILS if detail not in document] == []

@@ -67,7 +67,8 @@ def erase(
 
     settings, lake, subject = _find(email, ids, everyone)
     counts = to_erase(settings, lake, subject)
-    if not counts and not subject.profiles and not subject.keys & set(read_erased(lake).keys):
+    is_repeated = subject.keys.intersection(read_erased(lake).keys) or read_erased(lake, unfinished=True).keys
+    if not (counts or subject.profiles or is_repeated):
         raise NightauditError("Nothing is held under that address.")
 
     _show(subject.profiles)

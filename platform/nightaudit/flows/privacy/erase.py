@@ -65,7 +65,7 @@ def _finish(settings: Settings, lake: Lake, clock: Clock, progress: Progress, em
         except NightauditError as error:
             problems.append(str(error))
     if problems:
-        remedy = "The erasure is not finished. Put that right, then repeat the command or wait for the next sync."
+        remedy = "The erasure is not finished. Put that right, then run it again."
         raise NightauditError("\n".join([*problems, remedy]))
     erased.finish(lake)
 

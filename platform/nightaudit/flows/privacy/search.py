@@ -144,15 +144,35 @@ def _subject(
     settings: Settings, lake: Lake, profiles: list[Profile], known: Collection[Key] = (), asked: Collection[str] = ()
 ) -> Subject:
     keys = {*known, *(each.key for each in profiles), *_reservations(lake, profiles)}
+    keys |= _merged_away(settings, lake, keys)
     written = {each.email.strip().lower() for each in profiles if each.email and not each.is_anonymized}
-    addresses = {*asked, *(each for each in written if normal_email(each, settings.guests))}
+    # A desk's mailbox must not be recorded: the next guest to give it would be blanked.
+    addresses = {each for each in (*asked, *written) if normal_email(each, settings.guests)}
 
     # An address that somebody else uses is theirs as well, and stays on their rows.
     holders = _holders(settings, lake, addresses, apart_from=keys)
-    others = {each.key for each in _people(lake, {key for _, key in holders if key})}
+    others = _somebodys(lake, {key for _, key in holders if key})
     shared = {address for address, key in holders if key in others}
     own = addresses - shared
     return Subject(profiles, keys | set(map(Key.of_email, own)), own, shared)
+
+
+def _somebodys(lake: Lake, keys: set[Key]) -> set[Key]:
+    """Those of the guests that have a profile with details today."""
+    return keys & {each.key for each in _people(lake, keys) if each.name or each.email}
+
+
+def _merged_away(settings: Settings, lake: Lake, keys: set[Key]) -> set[Key]:
+    """A merge moves the reservations and removes the profile, which then lives on in old versions only."""
+    reservations = [key for key in keys if key.kind == "reservation"]
+    former = {
+        Key("guest", table.about["source"], row["chain"], row["guest"])
+        for table in personal_tables()
+        if "reservation" in table.about
+        for row in find_rows(settings, lake, table, reservations).to_pylist()
+        if row["guest"]
+    }
+    return former - _somebodys(lake, former)
 
 
 def _reservations(lake: Lake, profiles: list[Profile]) -> set[Key]:
