@@ -2,12 +2,10 @@
 
 import logging
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
-from nightaudit.cli import pipeline, query, serving, setup, status
+from nightaudit.cli import demo, events, guests, hotels, pipeline, query, report, serving, setup, status
 from nightaudit.errors import NightauditError
 
 app = typer.Typer(
@@ -18,16 +16,14 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(setup.init, setup.doctor),
-    *(pipeline.sync, pipeline.build, status.status, query.sql),
-    *(serving.ui, pipeline.maintain),
+    *(demo.demo, setup.init, setup.doctor),
+    *(pipeline.sync, pipeline.build, status.status, query.sql, report.report),
+    *(serving.ui, demo.sandbox, pipeline.maintain),
 ):
     app.command()(command)
-if find_spec("nightaudit.cli.report"):
-    app.command()(import_module("nightaudit.cli.report").report)
-for group in ("hotels", "events", "guests"):
-    if find_spec(f"nightaudit.cli.{group}"):
-        app.add_typer(import_module(f"nightaudit.cli.{group}").app, name=group)
+app.add_typer(hotels.app, name="hotels")
+app.add_typer(events.app, name="events")
+app.add_typer(guests.app, name="guests")
 
 
 def main() -> None:

@@ -28,7 +28,7 @@ MAX_BYTES = 1_000_000
 class LakeSettings(Section):
     path: LocalPath = Path("lake")
     catalog: dict[str, Any] = Field(default={}, repr=False)
-    memory_limit_mb: int = Field(2000, ge=200)
+    memory_limit_mb: int = Field(1500, ge=200)
     grace_hours: float = Field(24, ge=0)
 
 

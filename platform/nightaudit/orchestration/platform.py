@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta
 from importlib import import_module
-from importlib.util import find_spec
 from zoneinfo import ZoneInfo
 
 import dagster as dg
@@ -28,7 +27,6 @@ def definitions(settings: Settings) -> dg.Definitions:
         for section, modules in SYSTEMS.items()
         if getattr(settings, section)
         for module in modules
-        if find_spec(f"nightaudit.orchestration.{module}")
     ]
     if settings.properties or settings.models.path:
         sources = {spec.key: spec.group_name for part in parts for spec in _specs(part)}

@@ -36,6 +36,8 @@ def definitions(settings: Settings) -> dg.Definitions:
 
         assert settings.mail
         run = context.dagster_run
+        if "nightaudit/mails_itself" in run.tags:
+            return
         body = "\n\n".join([f"Run {run.run_id} failed.", *causes(context.get_step_failure_events())])
         send(settings.mail, list(settings.mail.failures_to), f"Nightaudit: {run.job_name} failed", body)
 
