@@ -28,9 +28,9 @@ from nightaudit.tables import declared
 from platform_tests.home import Home
 from platform_tests.legacy.export import SECTION
 from platform_tests.legacy.migration import migrate_and_sync, totals
+from platform_tests.sandbox.real_bookings import BOOKINGS
 from platform_tests.stays.staged import OPERA, hotel
 
-BOOKINGS = Path(__file__).parents[2] / "shared/data/hotel-bookings/hotel_bookings.csv.gz"
 # From the README that comes with the data: bookings, stayed nights and their revenue.
 PUBLISHED = {"CITY": (79_330, 135_153, Decimal("14394410.18")), "RESORT": (40_060, 119_887, Decimal("11601850.23"))}
 

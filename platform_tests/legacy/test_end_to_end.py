@@ -12,13 +12,14 @@ from nightaudit.sandbox.bookings_file import chain_from_file
 from nightaudit.sandbox.ohip import gateway
 from nightaudit.sandbox.sample import SampleHotel, sample_chain
 from platform_tests.legacy.migration import migrate_and_sync, split, totals
+from platform_tests.sandbox.real_bookings import FILE
 
 pytestmark = pytest.mark.slow
 
 
 def test_a_slice_of_the_real_bookings_merges_back_exactly(home, shared):
     august = DateRange(date(2016, 8, 1), date(2016, 8, 31))
-    chain = chain_from_file(shared / "data/hotel-bookings/hotel_bookings.csv.gz", Clock(), august, every=10)
+    chain = chain_from_file(shared / FILE, Clock(), august, every=10)
     expected = {
         hotel.id: (len(books), sum(each.stay_nights for each in books), sum(each.room_revenue for each in books))
         for hotel in chain.hotels.values()

@@ -77,7 +77,7 @@ def test_bad_rows_are_set_aside_with_their_line_and_no_free_text(home, export):
     export.night("2", 1, 70)
     export.night("1", 2, 71)
     export.night("1", 3, "lots")
-    export.rows["id_mapping"] += [("A", "11", "1"), ("A", "11", "2"), ("A", "12", "1"), ("A", "12", "1")]
+    export.rows["id_mapping"] += [("A", "11", "1"), ("A", "11", "2"), ("A", "12", "1"), ("A", "12.0", "1")]
     export.write().load()
 
     found = home.rows("select source_table, source_key, reason from legacy.rejected")

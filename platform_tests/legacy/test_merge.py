@@ -2,6 +2,8 @@
 
 import pytest
 
+from nightaudit.models import checks
+from nightaudit.models.project import load_project, relation
 from platform_tests.home import Home
 from platform_tests.legacy.export import SECTION, Export
 from platform_tests.stays.staged import OPERA, START, Staged, day, hotel, res_id
@@ -129,3 +131,25 @@ def test_the_report_reaches_back_as_far_as_the_export_and_no_further(merged):
 def test_a_legacy_stay_has_its_guest(merged):
     sql = "select last_name from processed.guests join processed.reservations using (guest_id) where res_id_og = ?"
     assert merged.home.rows(sql, "future") == [("Guest of future",)]
+
+
+@pytest.mark.parametrize(
+    ("model", "check", "table", "damage"),
+    [
+        ("processed.rooms", "no_night_is_counted_twice", "processed.rooms", "1 as room_count"),
+        ("processed.reservations", "nights_match_the_dates", "processed.reservations", "9 as stay_nights"),
+        ("processed.reservations", "totals_match_the_rooms", "processed.rooms", "0 as room_stay_date_total_net"),
+        ("processed.reservations", "every_room_has_its_reservation", "processed.rooms", "'stray' as res_id"),
+        ("reports.daily_performance", "days_match_the_rooms", "processed.rooms", "0 as room_count"),
+        ("legacy_merge.reservations", "every_legacy_stay_is_kept", "legacy.reservations", "'lost' as res_id_og"),
+        ("reports.legacy_unmatched", "legacy_nights_are_accounted_for", "reports.legacy_unmatched", "0 as nights_lost"),
+        ("reports.legacy_unmatched", "legacy_revenue_is_counted", "legacy.rooms", "1 as room_stay_date_fnb_net"),
+    ],
+)
+def test_each_identity_notices_damage(merged, model, check, table, damage):
+    checked = load_project(merged.home.settings).models[model]
+    engine = merged.home.lake.engine()
+    for name in {model, *checked.check_inputs}:
+        rows = merged.home.lake.query(f"select * {f'replace ({damage})' if name == table else ''} from {name}")
+        engine.connection.register(checks.CANDIDATE if name == model else relation(name), rows)
+    assert check in {found.check for found in checks.run(engine, model, checked.checks) if found.failures}

@@ -11,6 +11,7 @@ from nightaudit.errors import SettingsError
 from nightaudit.files import FileError, Layout, StoredFile, fingerprint, list_files
 from nightaudit.tables import Table, declared
 
+IDS = ("res_id_og", "opera_res_id", "guest_id_og", "confirmation_number")
 REQUIRED = {
     "reservations": ("property_id", "res_id_og", "status", "booking_date", "check_in_date", "check_out_date"),
     "rooms": ("property_id", "res_id_og", "room_stay_date"),
@@ -41,6 +42,7 @@ class Dataset:
         return Layout(
             required=REQUIRED[self.name],
             optional=self.table.column_names,
+            ids=[name for name in self.table.column_names if name in IDS],
             headers=getattr(self.legacy.columns, self.name),
             setting=f"legacy.columns.{self.name}",
             encoding=self.legacy.encoding,
