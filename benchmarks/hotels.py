@@ -88,15 +88,15 @@ def ours(home):
     return figures | quality(lake.query("select * from hotels.hotel_crossreference"), home)
 
 
-def splink(home):
-    """Timed with one clustering, and credited with the best F1 of several thresholds."""
+def splink(home, thorough):
+    """Timed with one clustering, and credited with the best F1 of the thresholds."""
     from benchmarks.hotels_splink import THRESHOLDS, Peer
 
     with measured() as figures:
-        peer = Peer(home / "feeds")
-        peer.write_clusters(THRESHOLDS[-1], home / "splink.parquet")
+        peer = Peer(home / "feeds", thorough)
+        peer.write_clusters(THRESHOLDS[0], home / "splink.parquet")
     results = [quality(pq.read_table(home / "splink.parquet"), home)]
-    for threshold in THRESHOLDS[:-1]:
+    for threshold in THRESHOLDS[1:]:
         peer.write_clusters(threshold, home / "splink.parquet")
         results.append(quality(pq.read_table(home / "splink.parquet"), home))
     return figures | max(results, key=lambda each: each["f1"])
@@ -114,7 +114,7 @@ def show(label, figures, against=None):
         against
         and f"  {figures['wall'] / against['wall']:.2f} ({figures['cpu'] / against['cpu']:.2f} CPU) of the full run"
     )
-    print(f"{label:28}{line.format(**figures)}{share or ''}", flush=True)
+    print(f"{label:30}{line.format(**figures)}{share or ''}", flush=True)
 
 
 def main():
@@ -127,7 +127,8 @@ def main():
         alone(generate, home, options.size)
         show("Nightaudit, full run", full := alone(ours, home))
         if not options.no_splink:
-            show("Splink", alone(splink, home), full)
+            show("Splink, thorough", alone(splink, home, True), full)
+            show("Splink, quick", alone(splink, home, False), full)
         for label, providers in (("one provider", ["Sabre"]), ("five providers", list(PROVIDERS))):
             write_changes(home, label, providers)
             show(f"{CHANGES:,} changes, {label}", alone(ours, home), full)

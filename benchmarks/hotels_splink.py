@@ -10,7 +10,7 @@ from splink import DuckDBAPI, Linker, SettingsCreator, block_on
 
 from nightaudit.sandbox.hotel_feeds import PROVIDERS
 
-THRESHOLDS = (0.5, 0.9, 0.99, 0.999, 0.9999)
+THRESHOLDS = (0.5, 0.99)
 
 CLEANED = r"""
     create table listings as

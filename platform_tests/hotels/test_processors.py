@@ -82,7 +82,7 @@ def test_each_batch_is_a_commit_of_one_run(desk):
 
 def test_providers_are_chosen_by_name_or_number(desk):
     desk.configure('only_providers = ["galileo"]')
-    desk.send(hotel("7:1", HERON), hotel("SABRE:1", HERON), hotel("Galileo:1", HERON), hotel("Lido:1", HERON))
+    desk.send(hotel("7:1", HERON), hotel("SABRE.:1", HERON), hotel("Galileo:1", HERON), hotel("Lido:1", HERON))
     assert desk.ids().keys() == {"Galileo:1"}
     desk.run(only=["2", "Expedia"])
     assert desk.ids() == {"Galileo:1": 1, "Sabre:1": 1, "Expedia:1": 1}

@@ -85,6 +85,7 @@ def layout_of(settings: HotelsSettings) -> Layout:
         encoding=settings.encoding,
         encoding_setting="hotels.encoding",
         max_field=LONGEST_FIELD,
+        ids=("provider", "provider_hotel_id"),
     )
 
 

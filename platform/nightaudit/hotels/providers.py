@@ -2,12 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from nightaudit.config.base import nearest
 from nightaudit.config.hotels import HotelsSettings, Provider
 from nightaudit.errors import SettingsError
 from nightaudit.hotels.tables import ARCHIVE, DESCRIPTION
 from nightaudit.lake import Lake
+
+
+def _plain(written: Provider) -> str:
+    return normalize("NFKC", str(written)).casefold().rstrip(". ")
 
 
 class Providers:
@@ -25,10 +30,10 @@ class Providers:
         return len(set(self._spellings.values()))
 
     def admit(self, written: Provider) -> str:
-        return self._spellings.setdefault(str(written).casefold(), str(written))
+        return self._spellings.setdefault(_plain(written), str(written))
 
     def find(self, written: Provider) -> str | None:
-        return self._spellings.get(str(written).casefold())
+        return self._spellings.get(_plain(written))
 
     def require(self, written: Provider) -> str:
         if found := self.find(written):

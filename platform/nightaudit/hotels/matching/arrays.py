@@ -1,8 +1,11 @@
 """The few array operations that the matcher is written in."""
 
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 import numpy as np
@@ -10,6 +13,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+T = TypeVar("T")
+THREADS = min(os.cpu_count() or 1, 4)
 
 
 @cache
@@ -29,6 +34,12 @@ def hashed(texts: pa.Array | pa.ChunkedArray) -> Array:
     with scratch() as db:
         hashes = db.from_arrow(pa.table({"text": texts})).select("hashed(text) as hash")
         return hashes.fetchnumpy()["hash"].astype(np.uint64)
+
+
+def in_parallel(work: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
+    """Like `map`. NumPy, Arrow and RapidFuzz let other threads run while they work."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(work, *arguments))
 
 
 def mixed(first: Array, second: Array | int) -> Array:

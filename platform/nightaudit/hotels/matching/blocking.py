@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nightaudit.errors import NightauditError
-from nightaudit.hotels.matching.arrays import Array, largest, mixed, runs
+from nightaudit.hotels.matching.arrays import Array, in_parallel, largest, mixed, runs
 from nightaudit.hotels.matching.listings import Listings
 from nightaudit.hotels.matching.vocabulary import Kind
 
@@ -15,6 +15,7 @@ ROW_MASK = (1 << ROW_BITS) - 1
 DISTRICT_DEGREES, BLOCK_DEGREES = 0.01, 0.003
 # A pair earns this much, divided by the number of other listings, from each block that it shares.
 BLOCK_WEIGHT = 240
+SHARES = 64
 LEAST_WEIGHT, LEAST_SHARE_OF_BEST = 24, 0.15
 
 
@@ -87,24 +88,32 @@ def _cell(listings: Listings, side: float, offset: float = 0.25) -> Array:
 def candidates(entries: Array, wanted: Array, largest_size: int) -> tuple[Array, Array]:
     """Pairs of rows, in order and the lower first, of which at least one is wanted."""
     starts, sizes = runs(entries >> ROW_BITS)
-    rows = (entries & ROW_MASK).astype(np.int64)
-    shared = [np.empty(0, np.int64)]
-    for size in range(2, largest_size + 1):
-        blocks = rows[starts[sizes == size, None] + np.arange(size)]
-        first, second = np.triu_indices(size, 1)
-        shared.append(
-            ((blocks << ROW_BITS + 8)[:, first] | (blocks << 8 | BLOCK_WEIGHT // (size - 1))[:, second]).ravel()
-        )
-    codes = np.concatenate(shared)
-    del shared
-    codes.sort()
-    weights = codes.astype(np.uint8)
-    codes >>= 8
-    starts = runs(codes)[0]
-    weights = np.add.reduceat(weights, starts, dtype=np.int32)
-    enough = weights >= LEAST_WEIGHT
-    codes, weights = codes[starts[enough]], weights[enough]
+    starts, sizes = starts[sizes > 1], sizes[sizes > 1]
+    by_size = in_parallel(
+        lambda size: _pairs_in(entries[starts[sizes == size, None] + np.arange(size)]), range(2, largest_size + 1)
+    )
+    # Pairs are shared out by their first row, so that each share can be sorted and summed by itself.
+    bounds = np.linspace(0, len(wanted), SHARES + 1).astype(np.int64) << ROW_BITS + 8
+    pieces = [np.split(codes, np.searchsorted(codes, bounds[1:-1])) for codes in by_size]
+    codes, weights = map(np.concatenate, zip(*in_parallel(_summed, zip(*pieces, strict=True)), strict=True))
     a, b = codes >> ROW_BITS, codes & ROW_MASK
     best = np.maximum(largest(len(wanted), a, weights, 0), largest(len(wanted), b, weights, 0))
     kept = (weights >= LEAST_SHARE_OF_BEST * np.minimum(best[a], best[b])) & (wanted[a] | wanted[b])
     return a[kept], b[kept]
+
+
+def _pairs_in(blocks: Array) -> Array:
+    """The pairs in blocks of one size, sorted. A pair is one number: two rows, then eight bits of weight."""
+    rows, size = (blocks & ROW_MASK).view(np.int64), blocks.shape[1]
+    first, second = np.triu_indices(size, 1)
+    codes = (rows << ROW_BITS + 8)[:, first] | (rows << 8 | BLOCK_WEIGHT // (size - 1))[:, second]
+    return np.sort(codes, axis=None)
+
+
+def _summed(pieces: tuple[Array, ...]) -> tuple[Array, Array]:
+    """The distinct pairs that have weight enough, and their weights."""
+    codes = np.sort(np.concatenate(pieces))
+    starts = runs(codes >> 8)[0]
+    weights = np.add.reduceat(codes.astype(np.uint8), starts, dtype=np.int32)
+    enough = weights >= LEAST_WEIGHT
+    return codes[starts[enough]] >> 8, weights[enough]

@@ -1,13 +1,11 @@
 """What each likeness and difference is worth, in points. The sum is roughly the log-odds of a match."""
 
-import os
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
-from nightaudit.hotels.matching.arrays import Array
+from nightaudit.hotels.matching.arrays import Array, in_parallel
 from nightaudit.hotels.matching.comparison import (
     agreement,
     city_agreement,
@@ -25,7 +23,7 @@ DOUBT = -3.0  # from here up, a pair that is not joined is put up for review
 OTHER_NAME = -1.0  # ...unrelated names: a rebrand, or a neighbour in the same building
 CONTRADICTION = -2.9  # ...a sister hotel's or a facility's name. Such pairs are never joined through a third
 
-PAIRS_AT_ONCE, THREADS = 20_000, min(os.cpu_count() or 1, 4)
+PAIRS_AT_ONCE = 20_000
 # Listings that all sit on one point were placed at the centre of their town, not at their doors.
 MOST_ON_A_POINT, TOWN_METRES = 12, 20_000
 POINTS_BY_METRES = {0: 4, 30: 3.5, 100: 2, 200: 0, 400: -2, 1_000: -5, 5_000: -7, 50_000: -14}
@@ -40,8 +38,7 @@ def scores(listings: Listings, a: Array, b: Array) -> Array:
         part = slice(start, start + PAIRS_AT_ONCE)
         total[part] = np.round(sum(evidence(listings, a[part], b[part]).values()), 3)
 
-    with ThreadPoolExecutor(THREADS) as pool:
-        list(pool.map(score, range(0, len(a), PAIRS_AT_ONCE)))
+    in_parallel(score, range(0, len(a), PAIRS_AT_ONCE))
     return total
 
 
@@ -56,7 +53,6 @@ def evidence(listings: Listings, a: Array, b: Array) -> Points:
     points = {
         "starting odds": np.full(len(a), -5.0),
         **names,
-        "common name": -1.5 * common,
         **_place(listings, a, b, common),
         "phone": _phone(listings, a, b),
         "chain": _either(agreement(listings.chain, a, b), same=0, different=-0.5),
@@ -115,8 +111,13 @@ def _place(listings: Listings, a: Array, b: Array, common_name: Array) -> Points
     # Coordinates and addresses tell much the same thing, so together they must not count twice.
     postcode = agreement(listings.postcode, a, b)
     say = np.where(located, 0.5, 1)
+    # Where the addresses agree, some distance within the town more likely means that one geocode is off.
+    same_door = addresses.has_streets * _curve(same_street, {0.5: 0, 1: 1}) * np.array([0.4, 0.7, 0])[addresses.number]
+    distance = np.where(located, _curve(metres, POINTS_BY_METRES), 0)
+    distance *= 1 - same_door * (distance < 0) * (metres < TOWN_METRES)
     return {
-        "distance": np.where(located, _curve(metres, POINTS_BY_METRES), 0),
+        "common name": -1.5 * common_name * (1 - same_door),
+        "distance": distance,
         "street": say * street,
         "house number": say * number,
         "postcode": say * _either(postcode, same=1, different=-0.5 - (agreement(listings.district, a, b) < 0)),

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nightaudit.hotels.matching.arrays import Array, Lookup, mixed, scratch
+from nightaudit.hotels.matching.arrays import Array, Lookup, in_parallel, mixed, scratch
 from nightaudit.hotels.matching.phrases import Phrases, among
 from nightaudit.hotels.matching.vocabulary import AMENITY, FORMERLY, Kind, address_words, name_words
 
@@ -94,57 +94,57 @@ def prepare(descriptions: pa.Table, any_chain: str = "", census: Census | None =
     former_name = np.full(size, -1)
     former_name[renamed] = size + np.arange(len(renamed))
     owner = np.concatenate([np.arange(size), renamed])
-    names = Phrases.of(pa.concat_arrays([text["name"], text["former_name"].drop_null()]), name_words, NAME_WORDS)
-    addresses = Phrases.of(text["address"], address_words, ADDRESS_WORDS)
-    cities = Phrases.of(text["city"], name_words, CITY_WORDS)
+    names, addresses, cities = in_parallel(
+        Phrases.of,
+        (pa.concat_arrays([text["name"], text["former_name"].drop_null()]), text["address"], text["city"]),
+        (name_words, address_words, name_words),
+        (NAME_WORDS, ADDRESS_WORDS, CITY_WORDS),
+    )
 
     city_words = cities.short_hash[cities.words]
     name_hashes, address_hashes = names.short_hash[names.words.T], addresses.short_hash[addresses.words.T]
-    own_city = np.ascontiguousarray(city_words[owner].T)
-    name_is_city = among(name_hashes, own_city).T
-    address_is_city = among(address_hashes, own_city[:, :size]).T
-    telling = (names.kind != Kind.LODGING)[names.words] & ~name_is_city
-    whole_name = (names.hash[names.words] * telling).sum(axis=1)[:size]
+    name_is_city = among(name_hashes, city_words[owner].T).T
+    address_is_city = among(address_hashes, city_words.T).T
+    own_words = (names.words * ~name_is_city)[:size]
+    whole_name = (names.hash * (names.kind != Kind.LODGING))[own_words].sum(axis=1)
 
-    point = plain.pop("point")
-    counted = {
-        "name": _word_counts(names, salt=1),
-        "address": _word_counts(addresses, salt=2),
-        "whole_name": _counts(mixed(whole_name, 3)),
-        "phone": _counts(plain["phone"]),
-        "point": _counts(point),
-    }
-    census = census or _census(size, list(counted.values()))
-    count = {name: each.within(census) for name, each in counted.items()}
-
-    name_rarity = _rarity(count["name"], census)
+    counted = [
+        _word_counts(names, salt=1),
+        _word_counts(addresses, salt=2),
+        *in_parallel(_counts, (mixed(whole_name, 3), plain["phone"], plain.pop("point"))),
+    ]
+    in_names, in_addresses, namesakes, sharing_phone, sharing_point = (each.within(census) for each in counted)
+    census = census or _census(size, counted)
+    name_rarity = _rarity(in_names, census)
     for kind, weight in HEAVIEST.items():
         name_rarity[(names.kind == kind) & (name_rarity > weight)] = weight
-    kinds = names.kind[names.words[:size].T]
-    own_words = ((kinds == Kind.ORDINARY) | (kinds == Kind.VARIANT)) & (name_hashes[:, :size] != 0) & telling[:size].T
-    is_facility = (kinds == Kind.FACILITY).any(axis=0)
-    is_facility[is_facility] = pc.invert(
-        pc.match_substring_regex(text["name"].filter(is_facility), AMENITY, ignore_case=True)
-    )
+
+    is_facility = names.has(own_words, Kind.FACILITY)
+    amenities = pc.match_substring_regex(text["name"].filter(is_facility), AMENITY, ignore_case=True)
+    is_facility[is_facility] = pc.invert(amenities)
     return Listings(
         census=census,
         **plain,
         names=names,
-        name_weights=name_rarity[names.words] * np.where(name_is_city, np.float32(CITY_WEIGHT), 1),
+        name_weights=_discounted(name_rarity[names.words], name_is_city),
         names_the_place=name_is_city | among(name_hashes, address_hashes[:, owner]).T,
         former_name=former_name,
         whole_name=whole_name,
         is_facility=is_facility,
-        is_lodging=np.logical_or.reduce((kinds == Kind.LODGING) | (kinds == Kind.BRAND)),
-        is_bare_brand=~own_words.any(axis=0),
+        is_lodging=names.has(own_words, Kind.LODGING, Kind.BRAND),
+        is_bare_brand=~names.has(own_words, Kind.ORDINARY, Kind.VARIANT),
         addresses=addresses,
-        address_weights=_rarity(count["address"], census)[addresses.words]
-        * np.where(address_is_city, np.float32(CITY_WEIGHT), 1),
+        address_weights=_discounted(_rarity(in_addresses, census)[addresses.words], address_is_city),
         city_words=city_words,
-        namesakes=count["whole_name"],
-        sharing_phone=count["phone"],
-        sharing_point=count["point"],
+        namesakes=namesakes,
+        sharing_phone=sharing_phone,
+        sharing_point=sharing_point,
     )
+
+
+def _discounted(weights: Array, is_city: Array) -> Array:
+    weights[is_city] *= CITY_WEIGHT
+    return weights
 
 
 @dataclass(frozen=True)
@@ -153,9 +153,10 @@ class _Counted:
     counts: Array
     key_of_row: Array
 
-    def within(self, census: Census) -> Array:
+    def within(self, census: Census | None) -> Array:
         """Each row's count. What the census has not seen yet is counted among these listings."""
-        return (np.maximum(self.counts, census.counts.get(self.keys, 0)) * (self.keys != 0))[self.key_of_row]
+        counts = np.maximum(self.counts, census.counts.get(self.keys, 0)) if census else self.counts
+        return (counts * (self.keys != 0)).astype(np.int32)[self.key_of_row]
 
 
 def _counts(keys: Array) -> _Counted:

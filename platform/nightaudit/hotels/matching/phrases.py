@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.process import cpdist
 
 from nightaudit.hotels.matching.arrays import Array, hashed, spans
-from nightaudit.hotels.matching.vocabulary import kind_of
+from nightaudit.hotels.matching.vocabulary import Kind, kind_of
 
 SHORTEST_MISSPELLING = 4
 CLOSE_SPELLING = 80
@@ -69,6 +69,11 @@ class Phrases:
         """The words of these rows, a column each: sums and comparisons then run along the long side."""
         return columns(self.words, rows)
 
+    def has(self, words: Array, *kinds: Kind) -> Array:
+        """Whether each row of words has one of these kinds."""
+        wanted = np.isin(self.kind, kinds) & (self.length > 0)
+        return np.logical_or.reduce(wanted[words], axis=1)
+
     def found(self, words: Array, other_words: Array, others: Array) -> Array:
         """How surely, from 0 to 1, each word occurs in the other phrase.
 
@@ -80,7 +85,7 @@ class Phrases:
         word, other = words.ravel()[places], others[places % len(others)]
         absent = np.bitwise_count(self.word_letter_pairs[word] & ~self.letter_pairs[other])
         length = self.length[word]
-        near = (length >= SHORTEST_MISSPELLING) & (absent <= np.minimum(length // 3, 3))
+        near = (length >= SHORTEST_MISSPELLING) & (absent <= np.minimum((length + 1) // 3, 3))
         word, other = word[near], other[near]
         likeness = cpdist(
             self.spelling[word], self.joined[other], scorer=fuzz.partial_ratio, score_cutoff=CLOSE_SPELLING
