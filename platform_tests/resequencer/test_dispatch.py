@@ -67,6 +67,13 @@ def test_an_event_after_its_successors_is_delivered_and_marked_late(desk, target
     assert desk.column("late") == ["N", "Y", "N"]
 
 
+def test_an_event_from_the_far_future_makes_no_other_late(desk):
+    for item in (event(1, createdDateTime="2999-01-01 00:00:00.0"), event(2)):
+        desk.receive([item])
+        desk.dispatch()
+    assert (desk.column("status"), desk.column("late")) == (["C", "C"], ["N", "N"])
+
+
 def test_groups_are_capped_by_count_and_size_and_an_oversized_event_goes_alone(desk, target):
     set_system(desk.queue, "CRM", max_records=3)
     sizes = [0, 0, 0, 2_400_000, 2_400_000, 300_000, 5_100_000, 0]

@@ -112,6 +112,16 @@ def test_the_lake_gets_each_event_once_and_none_of_its_values(home, queue, chain
     assert "FIRST NAME" in everything and "Lovelace" not in everything
 
 
+def test_the_lakes_table_is_compacted_as_it_grows(home, queue, ohip, monkeypatch):
+    monkeypatch.setattr(events_lake, "DELIVERIES_PER_COMPACTION", 5)
+    set_system(queue, "LAKE", endpoint="lake:", max_records=1)
+    for id in range(5):
+        ohip.events.push("LAKE", event(7, primaryKey=str(id)))
+    assert deliver_to_lake(queue).events == 5
+    assert home.rows(f"select primary_key from {events_lake.EVENTS} order by delivery") == [(id,) for id in "01234"]
+    assert len(list(home.lake.find(events_lake.EVENTS).scan().plan_files())) == 1
+
+
 def test_a_property_whose_refetch_fails_is_tried_again_later_and_alone(home, queue, chain, ohip, clock):
     set_system(queue, "LAKE", endpoint="lake:")
     london, york = book(chain, "LON"), book(chain, "NYC")

@@ -10,6 +10,7 @@ columns:
   position: {type: integer, description: "The event's place in its group. With delivery, it gives the order."}
   external_system_id: {type: text, description: The external system whose queue the event came from.}
   business_event_id: {type: text, description: "OPERA's id of the event. Modules may share one."}
+  digest: {type: text, description: "Of the whole event, by which a second delivery is recognised."}
   property_id: {type: text, description: The hotel or hub that the event names.}
   module_name: {type: text, description: "In lower case: reservation, profile, cashiering and so on."}
   action_type: {type: text, description: "Such as NEW RESERVATION or UPDATE PROFILE."}

@@ -17,6 +17,7 @@ from nightaudit.clock import Clock
 from nightaudit.config import Settings
 from nightaudit.errors import NightauditError
 from nightaudit.lake import Lake
+from nightaudit.lake.maintenance import maintain
 from nightaudit.models.runner import Built, build
 from nightaudit.opera.client import Client
 from nightaudit.opera.sync import refetch
@@ -29,6 +30,7 @@ EVENTS = "etl_gp_raw_opera.business_events"
 PROGRESS = "audit.event_refetches"
 LAST_DELIVERY = "nightaudit.last-delivery"
 LONGEST_BACKOFF_MINUTES = 60
+DELIVERIES_PER_COMPACTION = 100
 
 
 class LakeEndpoint:
@@ -56,21 +58,25 @@ class LakeEndpoint:
                 if isinstance(event, Event)
             ]
             new = self._lake.query(
-                f"""select * from offered anti join {EVENTS}
-                    using (external_system_id, business_event_id, module_name, action_type, created_date_time)""",
+                f"select * from offered anti join {EVENTS} using (external_system_id, digest)",
                 offered=pa.Table.from_pylist(rows, table.arrow_schema),
             )
             if new.num_rows:
                 self._lake.append(table, new, {LAST_DELIVERY: str(delivery)})
+        # A busy chain makes thousands of small commits a day, too many to leave to the nightly maintenance.
+        if new.num_rows and delivery % DELIVERIES_PER_COMPACTION == 0:
+            grace = timedelta(hours=self._settings.lake.grace_hours)
+            maintain(self._lake, self._clock.now(), grace, [EVENTS])
 
 
 def _row(event: Event) -> dict[str, Any]:
     changed = [each for each in event.details if each.get("oldValue") != each.get("newValue")]
     return {
         "business_event_id": event.id,
+        "digest": event.digest,
         "property_id": event.hotel,
         "module_name": _label(event.module),
-        "action_type": event.action or "",
+        "action_type": event.action,
         "primary_key": event.key,
         "created_date_time": event.created.isoformat(" "),
         "changed_elements": [_label(each.get("dataElement")) for each in changed],

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -138,10 +138,10 @@ def _batches(files: list[Path]) -> Iterator[list[Path]]:
 
 
 def _insert(queue: Queue, replies: list[Reply], erased: People) -> int:
-    rows, unreadable = [], []
+    now, rows, unreadable = queue.clock.now(), [], []
     for reply in filter(lambda reply: reply.body, replies):
         for position, event in enumerate(split(reply.body), start=1):
-            row = _row(queue, reply, position, event)
+            row = _row(queue, reply, position, event, now)
             if erased.are_in(event):
                 row["business_events_data"] = without_details(event)
             if isinstance(event, Event):
@@ -166,8 +166,7 @@ def _insert(queue: Queue, replies: list[Reply], erased: People) -> int:
     return added
 
 
-def _row(queue: Queue, reply: Reply, position: int, event: Event | Unreadable) -> dict[str, Any]:
-    now = queue.clock.now()
+def _row(queue: Queue, reply: Reply, position: int, event: Event | Unreadable, now: datetime) -> dict[str, Any]:
     row = {
         "business_events_data": event.data,
         "external_system_id": reply.feed.system,

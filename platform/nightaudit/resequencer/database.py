@@ -1,6 +1,7 @@
 """All that differs between SQLite and PostgreSQL: connecting, locking, migrating and wiping."""
 
 import math
+import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
+import tenacity
 from sqlalchemy.dialects import postgresql, sqlite
 
 from nightaudit.errors import NightauditError, SettingsError
@@ -120,7 +122,14 @@ def _sqlite(url: sa.URL, patience: float) -> sa.Engine:
         except OSError as error:
             raise QueueUnavailable(f"The event queue {file} cannot be created: {error.strerror}") from None
 
+    # SQLite's own timeout does not cover the switch to WAL, for which several may race on a new file.
     @sa.event.listens_for(engine, "connect")
+    @tenacity.retry(
+        retry=tenacity.retry_if_exception_type(sqlite3.OperationalError),
+        stop=tenacity.stop_after_delay(patience),
+        wait=tenacity.wait_random(0, 0.1),
+        reraise=True,
+    )
     def make_durable(connection: Any, _: Any) -> None:
         connection.executescript("pragma journal_mode = wal; pragma synchronous = full")
 

@@ -30,6 +30,7 @@ from nightaudit.resequencer.tables import (
 MAX_GROUP_BYTES = 5_000_000
 ENVELOPE_BYTES = 500
 MAX_BACKOFF_SECONDS = 3600
+PLAUSIBLE_LEAD = timedelta(days=1)
 
 Row = sa.Row[*tuple[Any, ...]]
 
@@ -124,12 +125,13 @@ def claim(queue: Queue, db: sa.Connection, system: Row, state: Row) -> Group | N
     data: dict[int, bytes] = dict(
         db.execute(UPDATE.returning(events.c.id, events.c.business_events_data), sending).all()
     )
-    newest = members[-1].business_event_timestamp
+    # One event with an absurd date must not make all that follow it late.
+    sent = [each.business_event_timestamp for each in members if each.business_event_timestamp < now + PLAUSIBLE_LEAD]
     db.execute(
         states.update().where(states.c.external_system_id == name),
         {
             "last_group_id": max(group_id, state.last_group_id),
-            "sent_through": max(newest, state.sent_through or newest),
+            "sent_through": max(filter(None, [*sent, state.sent_through]), default=None),
         },
     )
     return Group(

@@ -46,7 +46,8 @@ class Service:
         `problems` are those of the last poll, since earlier ones have been overcome.
         """
         while True:
-            captured = capture(self._queue, self._poll, self._erased, every_feed=True)
+            with ThreadPoolExecutor(1) as aside:  # Where Ctrl-C cannot cut a poll short.
+                captured = aside.submit(capture, self._queue, self._poll, self._erased, every_feed=True).result()
             self._served.captured += captured.events
             self._served.problems = captured.problems
             if captured.events:
