@@ -4,6 +4,7 @@ import shutil
 import signal
 import sys
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -62,8 +63,6 @@ def sandbox(
     ] = None,
 ) -> None:
     """Serve only the stand-ins for OPERA and Athenaeum, and print settings that point at them."""
-    from datetime import timedelta
-
     from nightaudit.sandbox.bookings_file import chain_from_file
     from nightaudit.sandbox.group import HOTELS, serving
     from nightaudit.sandbox.sample import sample_chain
@@ -72,9 +71,8 @@ def sandbox(
     start = clock.today("Europe/London") - timedelta(days=DAYS)
     if bookings:
         chain = chain_from_file(bookings, clock)
-        start = min(
-            (each.arrival for hotel in chain.hotels.values() for each in hotel.bookings.values()), default=start
-        )
+        arrivals = (each.arrival for hotel in chain.hotels.values() for each in hotel.bookings.values())
+        start = min(arrivals, default=start)
     else:
         chain = sample_chain(clock, start, [hotel for hotel in HOTELS if hotel.currency == "GBP"])
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -136,6 +134,5 @@ def _print_results(settings: "Settings", followed: str) -> None:
         "select count(*) as listings, count(distinct consolidated_id) as hotels from hotels.hotel_crossreference"
     ).to_pylist()
     print(f"\n{followed}\n{hotels['listings']} providers' listings were consolidated into {hotels['hotels']} hotels.")
-    print(
-        f'\nOpen {report}, or in {settings.home} try:\n  nightaudit sql "select * from reports.guest_loyalty limit 5"'
-    )
+    print(f"\nOpen {report}, or try this in {settings.home}:")
+    print('  nightaudit sql "select * from reports.guest_loyalty order by stays desc limit 5"')
