@@ -30,7 +30,7 @@ MODEL = "identity.guest_clusters"
 
 def accuracy() -> None:
     for namesakes, gaps in MIXES:
-        given = list(profiles(200_000, seed=7, namesakes=namesakes, gaps=gaps))
+        given = list(profiles(100_000, seed=7, namesakes=namesakes, gaps=gaps))
         found = clusters_of(given)
         scores = precision_and_recall([each.person for each in given], [found[each.guest_id] for each in given])
         print(f"namesakes {namesakes:.0%}, gaps {gaps:.0%}: precision {scores[0]:.4f}, recall {scores[1]:.4f}")
