@@ -27,7 +27,7 @@ def serve_dagit(settings: "Settings", port: int) -> None:
     """Until interrupted. Dagit has no login, so it listens on loopback only."""
     from nightaudit.config.settings import VARIABLE
     from nightaudit.models.project import load_project
-    from nightaudit.orchestration.running import dagster_home
+    from nightaudit.orchestration.instance import dagster_home
 
     load_project(settings)
     own = settings.home / "workspace.yaml"

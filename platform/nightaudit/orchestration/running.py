@@ -1,11 +1,6 @@
 """Running a job from a command, in this process and recorded in Dagit."""
 
-import logging
-import os
-import shutil
-import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -17,23 +12,12 @@ from nightaudit.clock import DateRange
 from nightaudit.config import Settings, load_settings
 from nightaudit.errors import NightauditError, SettingsError
 from nightaudit.orchestration.days import tags_for
+from nightaudit.orchestration.instance import open_instance
 from nightaudit.orchestration.reporting import EXIT_CODE
 
-DEFAULT_INSTANCE = Path(__file__).parents[1] / "starter" / "dagster.yaml"
 LOCK_TAG = ".nightaudit/lock"
 # Dagster's console log would bury the command's own progress.
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
-
-
-def dagster_home(settings: Settings) -> Path:
-    """$DAGSTER_HOME, or else a folder beside the settings that follows the dagster.yaml there."""
-    if os.environ.get("DAGSTER_HOME"):
-        return Path(os.environ["DAGSTER_HOME"])
-    folder, own = settings.home / ".dagster", settings.home / "dagster.yaml"
-    folder.mkdir(mode=0o700, exist_ok=True)
-    shutil.copyfile(own if own.exists() else DEFAULT_INSTANCE, draft := folder / f"{uuid4().hex}.yaml")
-    draft.replace(folder / "dagster.yaml")
-    return folder
 
 
 def job_named(file: str, name: str) -> dg.JobDefinition:
@@ -52,7 +36,7 @@ def run_job(
     job = dg.build_reconstructable_job(__name__, job_named.__name__, (str(settings.file), name))
     job.get_definition()
     lock = f"run-{uuid4().hex}"
-    with _instance(settings) as instance, _run_lock(settings, lock):
+    with open_instance(settings) as instance, _run_lock(settings, lock):
         end_killed_runs(settings, instance)
         tags = tags_for(days) | {LOCK_TAG: lock}
         with dg.execute_job(job, instance, QUIET | dict(run_config or {}), tags) as result:
@@ -62,19 +46,6 @@ def run_job(
         is_settings = any(_exit_code(event) == SettingsError.exit_code for event in failures)
         message = "\n".join(causes(failures, in_full=True)) or f"The run {result.run_id} failed."
         raise (SettingsError if is_settings else NightauditError)(message)
-
-
-@contextmanager
-def _instance(settings: Settings) -> Iterator[dg.DagsterInstance]:
-    folder = dagster_home(settings)
-    logging.getLogger("dagster").setLevel(logging.ERROR)
-    with ExitStack() as stack:
-        with FileLock(folder / "start.lock"):
-            instance = stack.enter_context(dg.DagsterInstance.from_config(str(folder)))
-        # Dagster connects anew for each event, and SQLite checkpoints whenever its last connection closes.
-        for database in folder.glob("history/runs/index.db"):
-            stack.enter_context(closing(sqlite3.connect(database))).execute("select 1 from sqlite_master")
-        yield instance
 
 
 def _lock_file(settings: Settings, name: str) -> Path:
