@@ -1,7 +1,8 @@
 description: >-
   One row per property, stay date and as-of date, from 365 days before the stay date to the stay date itself,
   as far as days are loaded. Filter on one as-of date, or on one number of days before, and then sum.
-key: [property_id, as_of_date, stay_date]
+# The month adds nothing to the key, but lets a daily run check only the slices that it wrote.
+key: [property_id, as_of_date, stay_date, stay_month]
 slice: [property_id, month(stay_month)]
 columns:
   property_id:

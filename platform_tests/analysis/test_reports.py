@@ -2,13 +2,18 @@
 
 import shutil
 from decimal import Decimal
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
 
 from nightaudit.clock import DateRange
 from nightaudit.lake import findings
+from nightaudit.lake.files import files_of
 from nightaudit.lake.progress import DATASETS, mark_loaded, unmark_loaded
+from nightaudit.models import changes
+from nightaudit.models.project import load_project
+from nightaudit.models.runner import Build, raise_problems
 from nightaudit.outcome import Finding
 from nightaudit.report.figures import GROUP, figures
 from nightaudit.report.page import write_report
@@ -50,6 +55,8 @@ def group(tmp_path_factory):
     staged.stay("4", 1, 2, 999, channel="Phone", status="cancelled", pms_room_revenue=Decimal(5))
     staged.stay("5", 3, 4, None, pms_room_revenue=Decimal(70))
     staged.stay("6", 1, 4, 240, "B", channel="Web", pms_room_revenue=Decimal(1), pms_currency="EUR")
+    staged.stay("posted", 8, 8, None, channel="Phone", has_postings=True, pms_total_revenue=Decimal(31))
+    staged.night("posted", 8, posted_fnb_net=30)
     staged.stay("last year", -363, -361, 125)
     staged.stay("to come", 25, 27, 100, status="confirmed")
     staged.stay("to come", 25, 26, 50, "B", status="confirmed")
@@ -119,8 +126,20 @@ def test_departed_stays_in_the_propertys_currency_are_compared_with_operas_total
     assert group.rows(
         """select their_value, difference, is_within_tolerance from reports.reconciliation
         where compared_with = 'opera_stay' order by 1"""
-    ) == [(70, None, None), (200, 0, True), (250, 50, False)]
+    ) == [(31, -1, True), (70, None, None), (200, 0, True), (250, 50, False)]
     assert group.failing["stays_tie_to_opera"].severity == "warn"
+
+
+def test_a_large_build_taken_one_property_at_a_time_gives_the_same_rows(group, monkeypatch):
+    everything = "select * from reports.pace order by all"
+    before = group.lake.query(everything)
+    monkeypatch.setattr(changes, "ROWS_WORTH_COMPARING", 0)
+
+    build = Build(group.settings, group.lake, load_project(group.settings), CLOCK)
+    raise_problems(list(build.run({"staging.pace_changes", "reports.pace"}, full=True)))
+
+    assert group.lake.query(everything) == before
+    assert len({Path(file.path).parents[2] for file in files_of(group.lake.find("reports.pace"))}) == 2
 
 
 def test_the_report_divides_after_summing_and_compares_like_with_like(group):

@@ -152,4 +152,5 @@ def test_each_identity_notices_damage(merged, model, check, table, damage):
     for name in {model, *checked.check_inputs}:
         rows = merged.home.lake.query(f"select * {f'replace ({damage})' if name == table else ''} from {name}")
         engine.connection.register(checks.CANDIDATE if name == model else relation(name), rows)
-    assert check in {found.check for found in checks.run(engine, model, checked.checks) if found.failures}
+    (found,) = checks.run(engine, model, tuple(each for each in checked.checks if each.name == check))
+    assert found.failures

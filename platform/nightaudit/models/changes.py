@@ -4,7 +4,7 @@ Changed files give changed rows, and those give changed keys. The model runs on 
 and only the slices whose rows come out differently are written again.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from nightaudit.lake.engine import Engine
 from nightaudit.lake.files import File
 from nightaudit.lake.slices import is_among, parts_of
 from nightaudit.models.project import Model, relation
+from nightaudit.models.templates import literal
 from nightaudit.tables import Table, quote
 
 KEYS = "changed_keys"
@@ -37,7 +38,7 @@ class Input:
 class Patch:
     """The rows that take the place of some files."""
 
-    sql: str
+    queries: Iterable[str]
     replaces: set[File]
 
 
@@ -94,8 +95,25 @@ def patch_by_keys(engine: Engine, model: Model, inputs: dict[str, Input], curren
 
     if patch := _patch(engine, model.table, current):
         engine.scan("replaced", model.table, files.paths(patch.replaces))
-        return Patch(f"{patch.sql} union all {_matching('replaced', 'anti', by)}", patch.replaces)
+        return Patch([f"{sql} union all {_matching('replaced', 'anti', by)}" for sql in patch.queries], patch.replaces)
     return None
+
+
+def by_property(engine: Engine, model: Model, inputs: dict[str, Input]) -> Iterator[str]:
+    """The whole model, one property at a time: each fits in memory, where all together would spill.
+
+    Its `rebuild` starts with property_id. Each query must be run before the next is asked for.
+    """
+    assert model.declaration.rebuild
+    values = {name: [model.render(model.declaration.rebuild.inputs[name][0])] for name in inputs}
+    narrowed = {name: f"{relation(name)}__changed" for name in inputs}
+    found = [f"select distinct {value} from {relation(name)}" for name, (value,) in values.items()]
+    configured = model.render("select property_id from {{ properties() }} as properties")
+    for (property_id,) in engine.rows(" union ".join([*found, configured])):
+        engine.define(KEYS, f"select cast({literal(property_id)} as text) as _key0", keep=True)
+        for name, each in inputs.items():
+            _scan_for_keys(engine, narrowed[name], each.table, each.now, values[name])
+        yield _matching(f"({model.sql(narrowed)})", "semi", ["property_id"])
 
 
 def patch_whole(engine: Engine, table: Table, sql: str, current: set[File]) -> Patch | None:
@@ -112,8 +130,8 @@ def _patch(engine: Engine, table: Table, current: set[File]) -> Patch | None:
     if not (slices := set(engine.rows("select * from changed_slices"))):
         return None
     if not labels:
-        return Patch("select * from fresh", current)
+        return Patch(["select * from fresh"], current)
     return Patch(
-        _matching("fresh", "semi", labels, "changed_slices"),
+        [_matching("fresh", "semi", labels, "changed_slices")],
         {file for file in current if file.slice in slices},
     )

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from nightaudit.config.declarations import Test
 from nightaudit.lake.engine import Engine
+from nightaudit.lake.slices import parts_of
 from nightaudit.models.templates import literal
 from nightaudit.outcome import Finding, Severity
 from nightaudit.tables import Table, quote
 
 CANDIDATE = "candidate"
+WRITTEN = "written_slices"
 KEY_CHECK = "key_is_unique"
 EXAMPLES = 5
 # A failing row may hold anything. Only these columns of it are shown in Dagit and in logs.
@@ -28,7 +30,9 @@ def checks_of(table: Table) -> list[Check]:
     found = [Check(name, test.description, test.severity, _failing(test)) for name, test in table.tests.items()]
     if table.key:
         key = ", ".join(map(quote, table.key))
-        sql = f"select {key} from {CANDIDATE} group by {key} having count(*) > 1 or {_any_null(table.key)}"
+        # If the key fixes the slice, a duplicate lies within one, and the slices that were kept have passed already.
+        rows = WRITTEN if all(part.column in table.key for part in parts_of(table)) else CANDIDATE
+        sql = f"select {key} from {rows} group by {key} having count(*) > 1 or {_any_null(table.key)}"
         found.insert(0, Check(KEY_CHECK, f"One row per {', '.join(table.key)}, none of them null.", "error", sql))
     return found
 

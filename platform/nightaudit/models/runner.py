@@ -128,11 +128,13 @@ class Build:
 
         current = files.files_of(stored)
         how, patch = self._compute(engine, model, last, current)
-        added = files.write(engine, stored, model.table, patch.sql) if patch else set()
+        queries = patch.queries if patch else ()
+        added = {file for sql in queries for file in files.write(engine, stored, model.table, sql)}
         removed = patch.replaces if patch else set()
         candidate = (current - removed) | added
 
         engine.scan(checks.CANDIDATE, model.table, files.paths(candidate))
+        engine.scan(checks.WRITTEN, model.table, files.paths(added))
         self._scan(engine, model.check_inputs)
         record.findings = checks.run(engine, model.name, model.checks)
         if blocking := [each for each in record.findings if each.failures and each.severity == "error"]:
@@ -163,7 +165,18 @@ class Build:
             sql = model.sql()
         if last and (model.declaration.python or files.row_count(current) < changes.ROWS_WORTH_COMPARING):
             return "whole", changes.patch_whole(engine, model.table, sql, current)
-        return "whole", Patch(sql, current)
+        if engine is self._duckdb and (large := self._large_inputs_by_property(model)):
+            return "whole", Patch(changes.by_property(engine, model, large), current)
+        return "whole", Patch([sql], current)
+
+    def _large_inputs_by_property(self, model: Model) -> dict[str, Input]:
+        rebuild = model.declaration.rebuild
+        listed = model.inputs & rebuild.inputs.keys() if rebuild and rebuild.by[0] == "property_id" else set()
+        inputs = {
+            name: Input(as_stored(self._stored(name), self._project.table(name)), set(), self._files_of(name))
+            for name in listed
+        }
+        return inputs if any(each.is_mostly_new for each in inputs.values()) else {}
 
     def _inputs_by_key(self, model: Model, last: Record) -> dict[str, Input] | None:
         """The inputs that can be narrowed to the keys that changed, or None if the model must be computed whole."""
