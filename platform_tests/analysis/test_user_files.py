@@ -90,6 +90,7 @@ def test_totals_come_from_every_file_in_the_users_own_spelling(home):
     [
         ("property_id,business_date,rooms_sold\nLIX,2025-03-01,8\n", "line 2: property_id is not a property"),
         ("property_id,business_date,rooms_sold\nLIS,2025-03-01,eight\n", "line 2: rooms_sold is not a number"),
+        ("property_id;business_date;room_revenue\nLIS;2025-03-01;1.234\nLIS;2025-03-02;9,50\n", "decimal_mark"),
         ("property_id,business_date,sold\nLIS,2025-03-01,8\n", "at least one of the columns rooms_occupied"),
         ("property_id,business_date,rooms_sold\nLIS,2025-03-01,8\nLIS,2025-03-01,9\n", "two values.*line 2.*line 3"),
     ],

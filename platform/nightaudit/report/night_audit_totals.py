@@ -43,4 +43,5 @@ def build(settings: Settings, lake: Lake, clock: Clock) -> pa.Table:
 
 def _measure(name: str, decimal_mark: str) -> Column:
     number = parsing.number(name, decimal_mark)
-    return Column(name, f"case when abs({number}) < 1e13 then {number} end", "a number", is_required=False)
+    value = f"case when abs({number}) < 1e13 then {number} end"
+    return Column(name, value, "a number", is_required=False, is_amount=True)

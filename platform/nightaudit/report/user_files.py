@@ -6,7 +6,16 @@ import duckdb
 import pyarrow as pa
 
 from nightaudit.config.analysis import AnalysisSettings
-from nightaudit.files import FileError, Layout, Sheet, check_date_order, list_files, parsing, read_file
+from nightaudit.files import (
+    FileError,
+    Layout,
+    Sheet,
+    check_date_order,
+    check_decimal_mark,
+    list_files,
+    parsing,
+    read_file,
+)
 
 MAX_BYTES = 32_000_000
 
@@ -18,6 +27,7 @@ class Column:
     expected: str
     is_required: bool = True
     is_date: bool = False
+    is_amount: bool = False
 
 
 def date_column(name: str, analysis: AnalysisSettings) -> Column:
@@ -47,6 +57,8 @@ def read_rows(location: str | None, columns: list[Column], analysis: AnalysisSet
             )
         dates = [each.name for each in columns if each.is_date]
         check_date_order(sheet, dates, day_first=analysis.day_first, setting="analysis.day_first")
+        amounts = [each.name for each in columns if each.is_amount]
+        check_decimal_mark(sheet, amounts, decimal_mark=analysis.decimal_mark, setting="analysis.decimal_mark")
         tables.append(_typed(sheet, columns))
     return pa.concat_tables(tables) if tables else None
 
