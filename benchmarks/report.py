@@ -18,6 +18,7 @@ from datetime import UTC, date, datetime, timedelta
 from multiprocessing import get_context
 from pathlib import Path
 
+from benchmarks.measuring import measure
 from nightaudit.clock import Clock, DateRange, ManualClock
 from nightaudit.config import load_settings
 from nightaudit.lake import Lake
@@ -60,12 +61,9 @@ NIGHTS = f"""
 
 @contextmanager
 def timed(what: str) -> Iterator[None]:
-    def cpu() -> float:
-        return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-
-    wall, used = time.perf_counter(), cpu()
+    wall, used = time.perf_counter(), time.process_time()
     yield
-    print(f"{what}: {time.perf_counter() - wall:.1f} s, {cpu() - used:.1f} s of CPU", flush=True)
+    print(f"{what}: {time.perf_counter() - wall:.1f} s, {time.process_time() - used:.1f} s of CPU", flush=True)
 
 
 def build_only(what: str, file: Path, names: Collection[str], now: datetime) -> None:
@@ -113,24 +111,32 @@ def pace(home: Home, properties: int, years: int, now: datetime) -> None:
 
 
 def page(home: Home, properties: int, years: int, now: datetime) -> None:
-    from playwright.sync_api import sync_playwright
-
     generate(home, properties, years, now)
     build_apart("pace and mix", home, PACE | {"reports.mix"}, now)
-    out = home.path / "report.html"
-    with timed("nightaudit report"):
-        home.run("report", "--out", out).check_returncode()
+    write_and_open(home.file)
+
+
+def write_and_open(settings: Path) -> None:
+    from playwright.sync_api import sync_playwright
+
+    out = settings.with_name("report.html")
+    print("nightaudit report:", measure(settings, "report", "--out", str(out)))
     print(f"size: {out.stat().st_size / 1e6:.2f} MB")
-    seconds = []
+    seconds, busy = [], []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for _ in range(5):
             with browser.new_page() as tab:
+                tools = tab.context.new_cdp_session(tab)
+                tools.send("Performance.enable")
                 started = time.perf_counter()
                 tab.goto(out.as_uri())
                 tab.wait_for_selector("body[data-drawn]")
                 seconds.append(time.perf_counter() - started)
+                figures = {each["name"]: each["value"] for each in tools.send("Performance.getMetrics")["metrics"]}
+                busy.append(figures["ProcessTime"])
     print(f"opens with every chart drawn: median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s")
+    print(f"CPU of the tab's process: median {statistics.median(busy):.2f} s")
 
 
 def bookings(home: Home, file: Path) -> None:
