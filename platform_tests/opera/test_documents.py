@@ -53,6 +53,7 @@ def test_oracles_examples_load_into_clean(world, shared, search, profile):
         """select guest_id_og, last_name, email, phone_number, birth_date, address_line, address_country, consent_email
            from clean.guests"""
     ) == [("288106", "Smith", "eg@example.com", "+1 415 555 0100", date(2000, 1, 1), "500 Oracle Parkway", "US", False)]
+    assert world.newest("reservations", "lastModifyDateTime")["236552"] == "2020-02-26 03:00:08.0"
     assert "C03005988" not in str(world.newest("guest_profiles", "payload"))
     assert not world.home.rows("from clean.rejected")
 
