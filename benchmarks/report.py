@@ -15,6 +15,7 @@ from collections.abc import Collection, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -25,9 +26,13 @@ from nightaudit.lake import Lake
 from nightaudit.lake.progress import DATASETS, mark_loaded
 from nightaudit.models.project import load_project
 from nightaudit.models.runner import Build, raise_problems
+from nightaudit.opera.sync import sync
+from nightaudit.sandbox.bookings_file import chain_from_file
+from nightaudit.sandbox.ohip import gateway
 from nightaudit.tables import declared
 from platform_tests.home import Home
 
+LONGEST_REAL_STAY = timedelta(days=69)
 PACE = {"staging.pace_closes", "staging.pace_changes", "staging.pace_days", "reports.pace"}
 PERFORMANCE = {"settings.property_days", "reports.daily_performance"}
 
@@ -139,28 +144,23 @@ def write_and_open(settings: Path) -> None:
     print(f"CPU of the tab's process: median {statistics.median(busy):.2f} s")
 
 
-def bookings(home: Home, file: Path) -> None:
-    """The real bookings go through the sandbox's gateway and the OPERA loader like any others."""
-    from nightaudit.opera.sync import sync
-    from nightaudit.sandbox.bookings_file import chain_from_file
-    from nightaudit.sandbox.ohip import gateway
-
-    # The longest stay in the file is 69 nights.
-    days = DateRange(date(2016, 6, 1), date(2016, 8, 31))
-    clock = ManualClock(datetime(2016, 10, 1, 6, tzinfo=UTC))
+def reference_positions(home: Home, file: Path) -> list[tuple[str, int, Decimal]]:
+    """Every real booking that covers the night, whatever its status, through the gateway and the OPERA loader."""
+    night = date(2016, 8, 15)
+    days = DateRange(night - LONGEST_REAL_STAY, night)
+    clock = ManualClock(datetime(2016, 9, 1, 6, tzinfo=UTC))
     chain = chain_from_file(file, clock, arrivals=days)
-    with timed("sync"), gateway(chain) as ohip:
-        opera = ohip.toml(bulk_external_system="LAKE", requests_per_second=10_000)
-        home.configure(chain.properties_toml(days.start) + opera)
+    for hotel in chain.hotels.values():
+        hotel.bookings = {id: each for id, each in hotel.bookings.items() if each.departure > night}
+    with gateway(chain) as ohip:
+        home.configure(chain.properties_toml(days.start) + ohip.toml(requests_per_second=10_000))
         assert not sync(home.settings, home.lake, days, clock, lambda _: None).problems
-    with timed("build"):
-        home.build("reports.pace", clock=clock)
-    position = """
-        select property_id, rooms_on_the_books, room_revenue_on_the_books from reports.pace
-        where stay_date = '2016-08-15' and as_of_date = '2016-07-16' order by property_id desc
-    """
-    for property_id, rooms, revenue in home.rows(position):
-        print(f"{property_id}: {rooms} rooms, {revenue:,.2f} for 2016-08-15 as of 2016-07-16")
+    home.build("reports.pace", clock=clock)
+    return home.rows(
+        """select property_id, rooms_on_the_books, room_revenue_on_the_books from reports.pace
+        where stay_date = ? and as_of_date = '2016-07-16' order by property_id desc""",
+        night,
+    )
 
 
 def main() -> None:
@@ -174,7 +174,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         home = Home(given.home or Path(folder))
         if given.what == "bookings":
-            bookings(home, given.file)
+            for property_id, rooms, revenue in reference_positions(home, given.file):
+                print(f"{property_id}: {rooms} rooms, {revenue:,.2f} for 2016-08-15 as of 2016-07-16")
         else:
             now = Clock().now().replace(hour=6)
             {"page": page, "pace": pace}[given.what](home, given.properties, given.years, now)

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
 
 import pytest
 
+from benchmarks.report import reference_positions
+from nightaudit.athenaeum.sync import sync as athenaeum
 from nightaudit.clock import DateRange, ManualClock
-from nightaudit.opera.sync import sync
-from nightaudit.sandbox.bookings_file import chain_from_file
+from nightaudit.opera.sync import sync as opera
 from nightaudit.sandbox.books import Chain
 from nightaudit.sandbox.ohip import gateway
 from nightaudit.sandbox.sample import SampleHotel, sample_chain
+from nightaudit.sandbox.sftp import athenaeum_server
 from platform_tests.home import Home
 
 DAY = timedelta(days=1)
@@ -20,8 +23,8 @@ def march(day):
     return date(2025, 3, day)
 
 
-def load(home, clock, days=None):
-    assert not sync(home.settings, home.lake, days, clock, lambda _: None).problems
+def load(home, clock, days=None, source=opera):
+    assert not source(home.settings, home.lake, days, clock, lambda _: None).problems
 
 
 def positions(home, stay_date, columns="rooms_on_the_books, room_revenue_on_the_books"):
@@ -185,19 +188,27 @@ def test_each_observed_close_equals_the_hotels_books_and_a_full_build_changes_no
 
 @pytest.mark.slow
 def test_the_real_bookings_give_the_reference_positions(home, shared):
-    clock = ManualClock(datetime(2016, 9, 1, 6, tzinfo=UTC))
-    night = date(2016, 8, 15)
-    days = DateRange(night - 69 * DAY, night)
-    chain = chain_from_file(shared / "data/hotel-bookings/hotel_bookings.csv.gz", clock, arrivals=days)
-    for hotel in chain.hotels.values():
-        hotel.bookings = {id: each for id, each in hotel.bookings.items() if each.departure > night}
-    with gateway(chain) as ohip:
-        home.configure(chain.properties_toml(days.start) + ohip.toml(requests_per_second=10_000))
-        load(home, clock, days)
+    assert reference_positions(home, shared / "data/hotel-bookings/hotel_bookings.csv.gz") == [
+        ("RESORT", 170, Decimal("30181.47")),
+        ("CITY", 190, Decimal("22905.37")),
+    ]
+
+
+@pytest.mark.slow
+def test_athenaeum_positions_survive_an_amendment_and_a_second_reading_of_their_files(home):
+    clock = ManualClock(datetime(2025, 3, 9, 12, tzinfo=UTC))
+    chain = Chain(clock)
+    hotel = chain.add_hotel("ATH")
+    booking = hotel.book(march(20), rate=100)
+    clock.advance(days=1)
+    with athenaeum_server([hotel], march(9), port=0) as server:
+        home.configure(chain.properties_toml(march(9), "athenaeum") + server.toml())
+        load(home, clock, source=athenaeum)
+        hotel.reprice(booking.id, march(20), 130)
+        hotel.book(march(20), rate=50)
+        clock.advance(days=1)
+        load(home, clock, DateRange(march(9), march(10)), athenaeum)
     home.build("reports.pace", clock=clock)
 
-    assert home.rows(
-        """select property_id, rooms_on_the_books, room_revenue_on_the_books::double from reports.pace
-        where stay_date = ? and as_of_date = '2016-07-16' order by 1""",
-        night,
-    ) == [("CITY", 190, 22905.37), ("RESORT", 170, 30181.47)]
+    found = positions(home, march(20), "rooms_on_the_books, room_revenue_on_the_books, is_reconstructed")
+    assert [found[march(day)] for day in (8, 9, 10)] == [(0, 0, True), (1, 100, False), (2, 180, False)]
