@@ -53,6 +53,9 @@ def open_catalog(settings: LakeSettings) -> Catalog:
     # Without a region, pyiceberg asks AWS for it, also when the bucket is somewhere else.
     region = properties.get("client.region") or os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION")
     defaults = {"s3.region": region or "us-east-1", "py-io-impl": "pyiceberg.io.pyarrow.PyArrowFileIO"}
+    # boto3 honours these variables, but pyarrow would go to AWS regardless.
+    if endpoint := os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL"):
+        defaults["s3.endpoint"] = endpoint
     name = properties.pop("name", NAME)
     return load_catalog(name, **(defaults | properties))
 

@@ -133,8 +133,7 @@ def sweep(stored: IcebergTable, keep: set[str], before: datetime | None) -> int:
     unused = {each.path for each in found if not before or each.mtime < before} & (present - kept)
     for path in unused:
         filesystem.delete_file(path)
-    if filesystem.type_name == "local":
-        in_use = {path[:end] for path in present - unused for end, letter in enumerate(path) if letter == "/"}
-        for folder in sorted({each.path for each in found} - present - in_use, reverse=True):
-            filesystem.delete_dir(folder)
+    in_use = {path[:end] for path in present - unused for end, letter in enumerate(path) if letter == "/"}
+    for folder in sorted({each.path for each in found} - present - in_use, reverse=True):
+        filesystem.delete_dir(folder)
     return len(unused)

@@ -17,3 +17,7 @@ class TableFiles(ArrowFSWrapper):
 
     def mkdir(self, path: str, create_parents: bool = True, **kwargs: Any) -> None:
         """S3 has no folders, and markers for them would never be swept."""
+
+    def ls(self, path: str, detail: bool = False, **kwargs: Any) -> list[Any]:
+        """DuckDB lists a folder before it writes there."""
+        return super().ls(path, detail, **kwargs) if self.exists(path) else []
