@@ -1,6 +1,7 @@
 """From the sandbox's OHIP to targets and the lake: through the flows, the command and the sensors."""
 
 import json
+import subprocess
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
@@ -17,7 +18,9 @@ from nightaudit.resequencer.queue import Queue
 from nightaudit.resequencer.systems import set_system
 from nightaudit.sandbox.books import Chain
 from nightaudit.sandbox.ohip import Fault, gateway
+from platform_tests.home import BIN
 from platform_tests.resequencer.parts import START, Desk, event
+from platform_tests.waiting import eventually
 
 POLL = "getBusinessEventsByExternalSystem"
 
@@ -175,6 +178,23 @@ class TestInRealTime:
         assert done.returncode == 0 and "CLOSED" in done.stdout
         assert target.groups == [["1", "2", "3"], ["3"]]
         assert home.run("events", "purge").stdout == "Events purged: 0.\n"
+
+    @pytest.mark.slow
+    def test_run_serves_until_it_is_told_to_stop(self, home, queue, ohip, target):
+        set_system(queue, "CRM", endpoint=target.url)
+        ohip.events.push("CRM", event(1))
+        command = [BIN / "nightaudit", "events", "run"]
+        with subprocess.Popen(command, env=home.environment, stdout=subprocess.PIPE, text=True) as service:
+            try:
+                eventually(lambda: Desk(queue).status().pending)
+                self.end_parking(queue)
+                eventually(lambda: target.bodies)
+                service.terminate()
+                assert (service.communicate(timeout=120)[0], service.returncode) == ("Stopped.\n", 0)
+            finally:
+                service.kill()
+        status = Desk(queue).status()
+        assert (status.state, status.gaps_today, status.configuration.call_parent_int) == ("CLOSED", 0, "Y")
 
     @pytest.mark.slow
     def test_the_sensors_take_a_booking_from_ohip_to_the_models(self, home, queue, chain, ohip, target):
