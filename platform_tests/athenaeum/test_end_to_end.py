@@ -47,6 +47,7 @@ def test_the_report_follows_the_hotels_books_from_day_to_day(home, snapshots):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(1200)
 def test_the_real_city_hotel_adds_up_to_the_reference_figures(home, shared):
     clock, start = ManualClock(datetime(2017, 9, 20, 12, tzinfo=UTC)), date(2015, 7, 1)
     chain = chain_from_file(shared / "data/hotel-bookings/hotel_bookings.csv.gz", clock)
