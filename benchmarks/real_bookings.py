@@ -4,18 +4,17 @@ python -m benchmarks.real_bookings [--bulk]
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
 import time
 from decimal import Decimal
 from pathlib import Path
 
+from benchmarks.measuring import measure
 from nightaudit.clock import Clock
 from nightaudit.sandbox.bookings_file import chain_from_file
 from nightaudit.sandbox.ohip import Switches, gateway
-from platform_tests.home import BIN, Home
+from platform_tests.home import Home
 from platform_tests.sandbox.comparison import wrong_reservations
 from platform_tests.sandbox.real_bookings import ALL_STAYS, BOOKINGS
 
@@ -31,16 +30,6 @@ TOTALS = """
 """
 
 
-def run_sync(home: Home) -> tuple[float, float]:
-    """The command's CPU seconds and peak memory in MB."""
-    command = [BIN / "nightaudit", "sync", "--from", str(ALL_STAYS.start), "--to", str(ALL_STAYS.end)]
-    process = subprocess.Popen(command, env=home.environment, stdout=sys.stderr)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("The sync failed.")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bulk", action="store_true", help="take revenue from the dailySummary API")
@@ -52,10 +41,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, gateway(chain, Switches(job_seconds=0)) as ohip:
         opera = ohip.toml(requests_per_second=100_000, **bulk)
         home = Home(Path(folder), f"start_date = {ALL_STAYS.start}\n{chain.properties_toml(ALL_STAYS.start)}{opera}")
-        started, sandbox_cpu = time.monotonic(), time.process_time()
-        cpu, megabytes = run_sync(home)
-        print(f"{time.monotonic() - started:.0f} s wall; sync {cpu:.0f} s CPU and {megabytes:,.0f} MB at most")
-        print(f"sandbox {time.process_time() - sandbox_cpu:.0f} s CPU")
+        cpu = time.process_time()
+        print("sync:", measure(home.file, "sync", "--from", str(ALL_STAYS.start), "--to", str(ALL_STAYS.end)))
+        print(f"sandbox: {time.process_time() - cpu:.0f} CPU s")
         print(f"{ohip.calls.total():,} calls for {bookings:,} bookings: {ohip.calls.total() / bookings:.3f} each")
         print(dict(ohip.calls))
 
