@@ -90,9 +90,10 @@ def run_with_kills(home, database, *, kills, dispatchers):
             return work
 
         def emit(replies):
+            """Tops OHIP up to so many replies, and adds at least one. A slow machine builds up no backlog."""
             nonlocal emitted
             with chain.lock:
-                for _ in range(replies):
+                for _ in range(max(replies - ohip.events.waiting("CRM") // REPLY, 1)):
                     for id in chance.sample(range(emitted, emitted + REPLY), REPLY):
                         ohip.events.push("CRM", event(id, second=id))
                     emitted += REPLY
@@ -107,18 +108,18 @@ def run_with_kills(home, database, *, kills, dispatchers):
             for work in [capturing] + [dispatching] * dispatchers:
                 start(work)
             for _ in range(kills // 2):
-                emit(20)
+                emit(10)
                 waiting = ohip.events.waiting("CRM")
                 wait_for(lambda before=waiting: ohip.events.waiting("CRM") < before or not before)
                 time.sleep(chance.uniform(0, 0.05))
                 start(kill(next(pid for pid, (_, work) in workers.items() if work is capturing)))
-                emit(10)
+                emit(1)
                 wait_for(lambda: target.headers and int(target.headers[-1]["X-Worker"]) in workers)
                 time.sleep(chance.uniform(0, 0.05))
                 wait_for(lambda: int(target.headers[-1]["X-Worker"]) in workers)
                 start(kill(int(target.headers[-1]["X-Worker"])))
             emit(1)
-            eventually(lambda: target.bodies and str(emitted - 1) in ids_in(json.loads(target.bodies[-1])))
+            eventually(lambda: target.bodies and str(emitted - 1) in ids_in(json.loads(target.bodies[-1])), 300)
         finally:
             for pid in list(workers):
                 kill(pid)

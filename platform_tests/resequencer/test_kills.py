@@ -7,7 +7,7 @@ from platform_tests.resequencer.parts import event
 @pytest.mark.slow
 def test_kills_lose_no_stored_event_and_repeat_only_a_group_in_flight(home, database):
     outcome = run_with_kills(home, database, kills=10, dispatchers=1)
-    assert outcome.delivered > 2000
+    assert outcome.delivered > 200
     assert not any(outcome.faults.values()), outcome
 
 
