@@ -9,18 +9,14 @@
 nullif(max_by(coalesce({{ value }}, ''), case when coalesce({{ whole or value }}, '') <> '' then {{ order }} end), '')
 {%- endmacro %}
 
-{#- A reason that names a column, and quotes its value only if that is a short code. -#}
+{#- A reason that names a column, and quotes its value only if that is a short code, and no card or phone number. -#}
 {% macro athenaeum_fault(column, problem) -%}
 '{{ column | upper }} ' || case
     when {{ column }} is null then 'is empty'
-    when regexp_matches({{ column }}, '^[A-Za-z0-9&/_.,:+-]{1,20}$') then {{ column }} || ' {{ problem }}'
+    when regexp_matches({{ column }}, '^[A-Za-z0-9&/_.,:+-]{1,20}$') and not regexp_matches({{ column }}, '(\d-?){9}')
+        then {{ column }} || ' {{ problem }}'
     else '{{ problem }}'
 end
-{%- endmacro %}
-
-{#- A spreadsheet turns a long number into 1.23457E+11, and different ids into one. -#}
-{% macro athenaeum_is_mangled(id) -%}
-regexp_matches({{ id }}, '^\d[.,]\d+E\+\d+$')
 {%- endmacro %}
 
 {% macro athenaeum_is_sane(day) -%}

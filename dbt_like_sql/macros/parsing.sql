@@ -69,6 +69,23 @@ case
 end
 {%- endmacro %}
 
+{#- The currency that an amount's sign or code names, or else the `expected` one. Many share $ and ¥. -#}
+{% macro written_currency(text, expected) -%}
+case regexp_extract({{ text }}, '([£€$¥]|[A-Z]{3})', 1)
+    when '£' then 'GBP'
+    when '€' then 'EUR'
+    when '' then {{ expected }}
+    when '$' then case when {{ expected }} in ('GBP', 'EUR') then 'USD' else {{ expected }} end
+    when '¥' then case when {{ expected }} = 'CNY' then 'CNY' else 'JPY' end
+    else regexp_extract({{ text }}, '([A-Z]{3})', 1)
+end
+{%- endmacro %}
+
+{#- A spreadsheet turns a long number into 1.23457E+11, and different ids into one. -#}
+{% macro is_rounded_id(text) -%}
+regexp_matches({{ text }}, '^\d[.,]\d+E\+\d+$')
+{%- endmacro %}
+
 {#- The date that a text starts with, as year-month-day. Five digits are a spreadsheet's count of days. -#}
 {% macro iso_date(text, day_first) -%}
 {%- set then_time = "(?:,?[ T]\\d\\d?:\\d\\d.*)?$'" -%}

@@ -55,6 +55,14 @@ days as (
         sum(case when is_id_reused and transactionid is not null then 1 else 0 end) as reused_ids
     from transactions
     group by property_id, business_date
+),
+
+-- The last legacy departures fall on the cutoff, and bring revenue that is in no file of Athenaeum's.
+legacy as (
+    select property_id, room_stay_date, sum(room_stay_date_total_net) as net_amount
+    from {{ ref('processed.rooms') }}
+    where source_system = 'legacy'
+    group by property_id, room_stay_date
 )
 
 select
@@ -62,13 +70,15 @@ select
     report.stay_date as business_date,
     coalesce(days.posted_net, 0) as posted_net,
     coalesce(days.set_aside_net, 0) as set_aside_net,
-    report.total_revenue as reported_net,
-    coalesce(days.posted_net - days.set_aside_net, 0) - coalesce(report.total_revenue, 0) as difference_net,
+    report.total_revenue - coalesce(legacy.net_amount, 0) as reported_net,
+    coalesce(days.posted_net - days.set_aside_net, 0) + coalesce(legacy.net_amount, 0)
+        - coalesce(report.total_revenue, 0) as difference_net,
     coalesce(days.reused_ids, 0) as reused_ids
 from {{ ref('reports.daily_performance') }} as report
 join {{ properties() }} as properties
     on properties.property_id = report.property_id and properties.source_system = 'athenaeum'
 left join days on days.property_id = report.property_id and days.business_date = report.stay_date
+left join legacy on legacy.property_id = report.property_id and legacy.room_stay_date = report.stay_date
 where report.is_complete
     and report.stay_date >= properties.start_date
     and coalesce(report.stay_date >= properties.cutoff_date, true)

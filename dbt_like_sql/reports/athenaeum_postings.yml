@@ -6,7 +6,7 @@ columns:
   business_date: {type: date, description: "The day that the postings count for."}
   posted_net: {type: money, description: "Net revenue posted in the files, each transaction once."}
   set_aside_net: {type: money, description: "The part of that on lines that are set aside."}
-  reported_net: {type: money, description: "total_revenue in reports.daily_performance."}
+  reported_net: {type: money, description: "total_revenue in reports.daily_performance, less that of legacy stays."}
   difference_net: {type: money, description: "Posted, less set aside, less reported."}
   reused_ids: {type: integer, description: "Transactions whose id was also sent for another booking and day."}
 tests:

@@ -52,13 +52,13 @@ select
     guests_adults,
     guests_children,
     rooms_booked,
-    shareid as share_group,
+    nullif(shareid, '0') as share_group,
     roomtype as room_type,
     marketsegment as market_segment,
     taname1 as travel_agent,
     companyname as company,
     groupname as group_name,
-    profileid as profile_id,
+    case when not {{ is_rounded_id('profileid') }} then profileid end as profile_id,
     emailadd as email,
     case
         when mobilenumber is null then phonenumber
@@ -82,7 +82,7 @@ select
     file_line,
     case
         when line_fault is not null then line_fault
-        when confirmationnumber is null or {{ athenaeum_is_mangled('confirmationnumber') }}
+        when confirmationnumber is null or {{ is_rounded_id('confirmationnumber') }}
             then {{ athenaeum_fault('confirmationnumber', 'was rounded by a spreadsheet') }}
         when status is null then {{ athenaeum_fault('statuscode', 'is unknown: map it in athenaeum.statuses') }}
         {% for column, day in [('arrivaldate', 'check_in_date'), ('departuredate', 'check_out_date')] %}

@@ -8,15 +8,7 @@ with parsed as (
         {{ parse_date('businessdate', ath.day_first) }} as business_date,
         {{ parse_number('netamount', ath.decimal_mark) }} as net_amount,
         {{ parse_flag('isfuture') }} as is_future,
-        case regexp_extract(netamount, '([£€$¥]|[A-Z]{3})', 1)
-            when '£' then 'GBP'
-            when '€' then 'EUR'
-            when '' then properties.currency
-            -- Many currencies share these two signs.
-            when '$' then case when properties.currency in ('GBP', 'EUR') then 'USD' else properties.currency end
-            when '¥' then case when properties.currency = 'CNY' then 'CNY' else 'JPY' end
-            else regexp_extract(netamount, '([A-Z]{3})', 1)
-        end as written_currency
+        {{ written_currency('netamount', 'properties.currency') }} as written_currency
     from {{ source('etl_gp_raw_athenaeum.revenues') }} as lines
     join {{ properties() }} as properties
         on properties.property_id = lines.property_id and properties.source_system = 'athenaeum'
@@ -42,7 +34,7 @@ judged as (
             when transactionid is null and not coalesce(is_future, business_date > synced_date)
                 then 'TRANSACTIONID is empty'
             {% for id in ['transactionid', 'confirmationnumber'] %}
-            when {{ athenaeum_is_mangled(id) }} then {{ athenaeum_fault(id, 'was rounded by a spreadsheet') }}
+            when {{ is_rounded_id(id) }} then {{ athenaeum_fault(id, 'was rounded by a spreadsheet') }}
             {% endfor %}
         end as fault
     from parsed
@@ -77,7 +69,7 @@ select
     kind,
     is_forecast,
     net_amount,
-    profileid as profile_id,
+    case when not {{ is_rounded_id('profileid') }} then profileid end as profile_id,
     firstname as first_name,
     lastname as last_name,
     roomnumber as room_id,

@@ -6,10 +6,11 @@ from decimal import Decimal
 import pytest
 
 from nightaudit.errors import NightauditError
+from nightaudit.legacy.load import load
 from nightaudit.models.project import load_project
 from nightaudit.models.runner import Build, raise_problems
 from nightaudit.tables import declared
-from platform_tests.athenaeum.hotel import FOLDER, Athenaeum, booking, charge, march
+from platform_tests.athenaeum.hotel import BOOKINGS, FOLDER, Athenaeum, booking, charge, march
 from platform_tests.home import Home
 
 TIE = "reports.athenaeum_postings"
@@ -67,6 +68,7 @@ def week(tmp_path_factory):
         charge("T7", "", 4, 12, "F&B"),
         charge("T8", "LONG", 4, 5, "Minibar"),
         charge("T9", "LONG", 4, "€9.00", "Other"),
+        charge("T12", "LONG", 4, "4111111111111111", "Other"),
     )
     ath.revenue(5, charge("T10", "SHORT", 2, "(90.00)", "Adjustment"), charge("T11", "SHORT", 5, 15, "Other"))
     assert not ath.sync().problems
@@ -137,6 +139,7 @@ def test_bad_lines_are_set_aside_with_their_place_and_reason(week):
             "TRANSACTIONTYPE Minibar is unknown: map it in athenaeum.transaction_types",
         ),
         ("ATH_dailyRevenue_20250304.csv:6", "NETAMOUNT is not in GBP"),
+        ("ATH_dailyRevenue_20250304.csv:7", "NETAMOUNT is not an amount below ten billion"),
     ]
 
 
@@ -152,3 +155,24 @@ def test_posted_revenue_ties_to_the_report_and_a_penny_less_does_not(week):
     with pytest.raises(NightauditError, match="revenue in the report differ"):
         raise_problems(list(build.run({TIE}, False)))
     week.home.lake.rewrite(report, "select * replace (total_revenue + 0.01 as total_revenue) from current_rows")
+
+
+def test_a_migrated_hotel_ties_on_its_cutoff_and_filler_ids_join_nobody(home):
+    ath = Athenaeum(home, today=3)
+    ath.configure(f'cutoff_date = 2025-03-02\n{FOLDER}[legacy]\nreservations = "stays.csv"\nrooms = "nights.csv"')
+    (home.path / "stays.csv").write_text(
+        "property_id,res_id_og,status,booking_date,check_in_date,check_out_date\nATH,L,CHKOUT,,2025-03-01,2025-03-02\n"
+    )
+    (home.path / "nights.csv").write_text(
+        "property_id,res_id_og,room_stay_date,room_stay_date_fnb_net\nATH,L,2025-03-02,7\n"
+    )
+    strangers = [booking(id, "CHKIN", (2, 3), profile="1.23457E+11") + "|0" for id in "AB"]
+    ath.bookings(2, *strangers, header=f"{BOOKINGS}|SHAREID")
+    ath.revenue(2, charge("T1", "A", 2, 100))
+    assert not ath.sync().problems + load(home.settings, home.lake, ath.clock, print).problems
+    home.build(TIE, clock=ath.clock)
+
+    assert home.rows(f"select posted_net, reported_net, difference_net from {TIE}") == [(100, 100, 0)]
+    report = "select rooms_occupied, total_revenue from reports.daily_performance where stay_date = ?"
+    assert home.rows(report, march(2)) == [(2, 107)]
+    assert home.rows("select count(distinct guest_id) from clean.reservations") == [(2,)]

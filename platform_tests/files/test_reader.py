@@ -143,3 +143,9 @@ def test_the_fingerprint_follows_the_files(tmp_path):
     assert fingerprint(list_files(tmp_path)) != before
     with pytest.raises(FileError, match="no file or folder"):
         list_files(tmp_path / "absent")
+
+
+def test_long_ids_that_pandas_stored_as_floats_keep_their_digits():
+    file = io.BytesIO()
+    pq.write_table(pa.table({"id": [12345678901.0, float("nan"), 0.5], "name": ["a", "b", "c"]}), file)
+    assert read(file.getvalue()).rows["id"].to_pylist() == ["12345678901", None, "0.5"]

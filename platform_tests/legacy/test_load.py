@@ -162,5 +162,25 @@ def test_the_doctor_names_what_is_missing(home, export):
 
 
 def test_a_misspelt_column_in_the_settings_suggests_the_right_one(home):
-    with pytest.raises(SettingsError, match=r"columns\.rooms: .* 'room_stay_date'"):
-        home.configure(SETTINGS + 'columns.rooms.room_staydate = "Night"')
+    home.configure(SETTINGS + 'columns.rooms.room_staydate = "Night"')
+    with pytest.raises(SettingsError, match=r"legacy\.columns\.rooms: .* 'room_stay_date'"):
+        Export(home).load()
+
+
+def test_an_amount_in_another_currency_and_a_rounded_id_are_set_aside(home, export):
+    export.file("reservations", "part-1.csv").write_text(
+        "property_id,res_id_og,status,booking_date,check_in_date,check_out_date,currency\n"
+        "A,2,confirmed,,2025-03-02,2025-03-03,JPY\nA,1.23457E+11,confirmed,,2025-03-02,2025-03-03,\n"
+    )
+    export.rows["rooms"].clear()
+    export.night("1", 1, "¥30000")
+    export.night("1", 2, "£70")
+    export.night("1", 3, "€80", currency="eur")
+    export.night("2", 1, "¥9000")
+    export.write("rooms").load()
+
+    assert home.rows("select room_stay_date_rate_net from legacy.rooms order by 1") == [(70,), (80,), (9000,)]
+    assert home.rows("select source_key, reason from legacy.rejected order by 1") == [
+        ("part-0.csv:2", "room_stay_date_rate_net is not in GBP: give the row its currency"),
+        ("part-1.csv:3", "res_id_og was rounded by a spreadsheet"),
+    ]

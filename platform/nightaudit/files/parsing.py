@@ -32,3 +32,11 @@ def integer(text: str) -> str:
 
 def flag(text: str) -> str:
     return _macros().parse_flag(text)
+
+
+def currency(text: str, expected: str) -> str:
+    return _macros().written_currency(text, expected)
+
+
+def is_rounded_id(text: str) -> str:
+    return _macros().is_rounded_id(text)

@@ -79,8 +79,12 @@ def _read_parquet(data: bytes, name: str, layout: Layout) -> pa.Table:
 
 
 def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    if pa.types.is_floating(column.type):  # pandas writes a missing number as NaN
+    if pa.types.is_floating(column.type):
+        # pandas writes a missing number as NaN, and the ids beside it as floats, which Arrow prints as 1.2e+10.
         column = pc.if_else(pc.is_nan(column), None, column)
+        is_whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 1e18))
+        digits = pc.if_else(is_whole, column, None).cast(pa.int64()).cast(pa.string())
+        return pc.coalesce(digits, column.cast(pa.string()))
     if pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
         with duckdb.connect() as connection:
             values = connection.from_arrow(pa.table({"value": column}))

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from nightaudit.files import Sheet, StoredFile, check_date_order, check_decimal_mark, parsing, read_file
 from nightaudit.files.layout import plain
-from nightaudit.legacy.export import Dataset
+from nightaudit.legacy.export import IDS, Dataset
 from nightaudit.models.templates import literal, lookup, properties
 from nightaudit.tables import Column, declared, quote
 
@@ -63,7 +63,8 @@ def _add(connection: duckdb.DuckDBPyConnection, dataset: Dataset, file: StoredFi
         insert into {dataset.name} by name
         with mapped as (select file_line, {mapped} from sheet),
         placed as (
-            select mapped.*, hotel.cutoff_date, coalesce(hotel.timezone, {literal(dataset.settings.timezone)}) as zone
+            select mapped.*, hotel.cutoff_date, coalesce(hotel.timezone, {literal(dataset.settings.timezone)}) as zone,
+                coalesce({_stated_currency(dataset, sheet)}, hotel.currency) as expected_currency
             from mapped
             left join (select property_id as id, * from {properties(dataset.settings)}) as hotel on {its_property}
         ),
@@ -79,6 +80,18 @@ def _add(connection: duckdb.DuckDBPyConnection, dataset: Dataset, file: StoredFi
 
 def _text(name: str) -> str:
     return f"{name}_text"
+
+
+def _stated_currency(dataset: Dataset, sheet: Sheet) -> str:
+    """A night's own currency, or else its reservation's."""
+    if dataset.name != "rooms":
+        return "null"
+    own = f"upper({_text('currency')})" if "currency" in sheet.found else "null"
+    return f"""coalesce({own}, (
+        select any_value(stay.currency) from reservations as stay
+        where stay.reason is null and stay.currency is not null
+            and stay.property_id = {_text("property_id")} and stay.res_id_og = {_text("res_id_og")}
+    ))"""
 
 
 def _mapped(dataset: Dataset, name: str) -> str:
@@ -125,6 +138,11 @@ def _faults(dataset: Dataset, columns: list[Column]) -> list[tuple[str, str]]:
             faults.append(("status is null", f"'status ' || {code} || 'is unknown: map it in legacy.values.status'"))
         else:
             faults.append((f"{text} is not null and {value} is null", literal(f"{name} cannot be read")))
+        if name in IDS and name in dataset.layout.required:
+            faults.append((parsing.is_rounded_id(text), literal(f"{name} was rounded by a spreadsheet")))
+        if column.type == "money":
+            reason = f"'{name} is not in ' || expected_currency || ': give the row its currency'"
+            faults.append((f"{parsing.currency(text, 'expected_currency')} <> expected_currency", reason))
         if column.type in BOUNDS and name != "birth_date":
             faults.append((f"{value} not between {BOUNDS[column.type]}", literal(f"{name} is out of range")))
     if dataset.name == "reservations":

@@ -1,11 +1,13 @@
 """The four kinds of file in a legacy export, and where the settings say they are."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from nightaudit.config import Settings
+from nightaudit.config.base import nearest
 from nightaudit.config.legacy import DATASETS, LegacySettings
 from nightaudit.errors import SettingsError
 from nightaudit.files import FileError, Layout, StoredFile, fingerprint, list_files
@@ -61,7 +63,9 @@ class Dataset:
     def fingerprint(self) -> str:
         """Changes with the files, and with anything that would make us read them differently."""
         legacy = self.legacy
-        properties = [(each.id, each.timezone, bool(each.cutoff_date)) for each in self.settings.properties]
+        properties = [
+            (each.id, each.timezone, each.currency, bool(each.cutoff_date)) for each in self.settings.properties
+        ]
         spelling = legacy.encoding, legacy.day_first, legacy.decimal_mark, self.settings.timezone
         reading = self.table, self.layout.headers, legacy.values, spelling, properties
         return hashlib.sha256(repr((fingerprint(self.files), reading)).encode()).hexdigest()
@@ -70,4 +74,14 @@ class Dataset:
 def datasets(settings: Settings, s3: Any = None) -> list[Dataset]:
     if not settings.legacy:
         raise SettingsError("The settings have no [legacy] section.")
-    return [Dataset(name, settings, settings.legacy, s3) for name in DATASETS]
+    export = [Dataset(name, settings, settings.legacy, s3) for name in DATASETS]
+    for dataset in export:
+        _refuse_unknown(f"columns.{dataset.name}", dataset.layout.headers, dataset.table.column_names)
+    _refuse_unknown("values", settings.legacy.values, [name for each in export for name in each.table.column_names])
+    return export
+
+
+def _refuse_unknown(setting: str, given: Iterable[str], known: list[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise SettingsError(f"legacy.{setting}: there is no column {name!r}{nearest(name, known)}")
