@@ -28,6 +28,21 @@ try_cast(case
 end as timestamptz)
 {%- endmacro %}
 
+{#- A time of the hour that repeats when the clocks go back names two moments, and engines differ on which they take.
+    This is the later, unless that was still to come at the fetch (give or take a minute between the two clocks). -#}
+{% macro opera_moment(written, parsed) -%}
+{%- set earlier, later = parsed ~ ' - interval 60 minute', parsed ~ ' + interval 60 minute' -%}
+{%- set by_now = 'fetched_at + interval 1 minute' -%}
+case
+    when regexp_matches({{ written }}, '(Z|[-+]\d\d:\d\d)$') then {{ parsed }}
+    when {{ parsed }} > {{ by_now }}
+        and (({{ earlier }}) at time zone timezone) = ({{ parsed }} at time zone timezone) then {{ earlier }}
+    when {{ later }} <= {{ by_now }}
+        and (({{ later }}) at time zone timezone) = ({{ parsed }} at time zone timezone) then {{ later }}
+    else {{ parsed }}
+end
+{%- endmacro %}
+
 {% macro opera_count(value) -%}
 try_cast(nullif(regexp_extract({{ value }}, '^(\d{1,9})(?:\.0+)?$', 1), '') as integer)
 {%- endmacro %}

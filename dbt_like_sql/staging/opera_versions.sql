@@ -6,6 +6,8 @@ with versions as (
     select
         *,
         {{ opera_text('coalesce(roomStay.roomId, roomStay.roomNumber)') }} as room_id,
+        {{ opera_timestamp('createDateTime', 'timezone') }} as created_at,
+        {{ opera_timestamp('lastModifyDateTime', 'timezone') }} as modified_at,
         list_transform(sharedGuests, lambda sharer: sharer.reservationId.id) as sharers_reservations,
         list_transform(sharedGuests, lambda sharer: sharer.profileId.id) as sharers_profiles
     from {{ opera_checked_reservations(source('etl_gp_raw_opera.reservations')) }} as checked
@@ -57,8 +59,8 @@ select
     {{ opera_amount('revenuesAndBalances.roomRevenue.amount') }} as pms_room_revenue,
     {{ opera_amount('revenuesAndBalances.totalRevenue.amount') }} as pms_total_revenue,
     upper(coalesce(revenuesAndBalances.roomRevenue.currencyCode, revenuesAndBalances.totalRevenue.currencyCode)) as pms_currency,
-    {{ opera_timestamp('createDateTime', 'timezone') }} as created_timestamp,
-    {{ opera_timestamp('lastModifyDateTime', 'timezone') }} as last_modified_timestamp,
+    {{ opera_moment('createDateTime', 'created_at') }} as created_timestamp,
+    {{ opera_moment('lastModifyDateTime', 'modified_at') }} as last_modified_timestamp,
     fetched_at as synced_timestamp,
     cast(fetched_at as date) as synced_date
 from versions

@@ -1,5 +1,6 @@
 """One hotel is synced, lives through every kind of change, and is synced once more."""
 
+from datetime import UTC, datetime
 from decimal import Decimal
 from types import SimpleNamespace
 
@@ -124,3 +125,16 @@ def test_a_version_is_added_only_if_it_differs_from_the_newest(world):
     versions = "select version, reservationGuest.givenName from etl_gp_raw_opera.reservations order by version"
     assert world.home.rows(versions) == [(1, "A"), (2, "B"), (3, "A")]
     assert world.ohip.calls[RATE] == 1
+
+
+def test_the_second_of_two_edits_in_the_repeated_hour_of_autumn_stands(world):
+    booking = world.book(200)
+    edits = [datetime(2025, 10, 26, 0, 50, tzinfo=UTC), datetime(2025, 10, 26, 1, 10, tzinfo=UTC)]  # 01:50, 01:10
+    for moment, edit in zip(edits, (world.hotel.extend, world.hotel.cancel), strict=True):
+        world.later(seconds=(moment - world.clock.now()).total_seconds())
+        edit(booking.id)
+        assert not refetch(world.home.settings, world.home.lake, world.clock, {"LON": [booking.id]}).problems
+    world.home.build("staging.opera_reservations", clock=world.clock)
+    assert world.home.rows("select status from staging.opera_reservations") == [("cancelled",)]
+    modified = world.home.rows("select last_modified_timestamp from staging.opera_versions order by version")
+    assert modified == [(moment,) for moment in edits]
