@@ -26,6 +26,9 @@ def sync(
     days = _days(settings, first, last)
     if not settings.properties:
         raise SettingsError(f"There is nothing to sync: {settings.file} has no [[properties]].")
+    for hotel in settings.properties:
+        if not getattr(settings, hotel.source):
+            typer.echo(f"{hotel.id} is not loaded: the settings have no [{hotel.source}] section.", err=True)
     if plan:
         print(_plan(settings, days))
     else:

@@ -32,9 +32,7 @@ class Section(BaseModel):
 
 def nearest(name: str, known: list[str]) -> str:
     """The end of a message about a misspelt name."""
-    return "".join(
-        f" (did you mean {match!r}?)" for match in difflib.get_close_matches(str(name), known, n=1)
-    )
+    return "".join(f" (did you mean {match!r}?)" for match in difflib.get_close_matches(str(name), known, n=1))
 
 
 class Secret(SecretStr):
@@ -88,12 +86,14 @@ def _location(text: str, info: ValidationInfo) -> str:
 def web_url(url: str) -> str:
     """Refuses an address that would carry secrets or guests' details in the clear."""
     parts = urlsplit(url)
-    if not parts.hostname or not (
-        parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in LOOPBACK)
-    ):
+    if not parts.hostname or not (parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in LOOPBACK)):
         raise ValueError("must start with https:// (plain http:// is accepted for loopback only)")
     if parts.username:
         raise ValueError("must not hold a user name or password")
+    try:
+        _ = parts.port
+    except ValueError:
+        raise ValueError("must have a port number from 0 to 65535 after the colon") from None
     return url
 
 

@@ -5,19 +5,27 @@ from itertools import pairwise
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, NonNegativeInt, StringConstraints, model_validator
+from pydantic import Discriminator, Field, StringConstraints, Tag, field_validator, model_validator
 
 from nightaudit.config.base import Section, Timezone
 
 Currency = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True)]
+RoomCount = Annotated[int, Field(ge=0, le=1_000_000, strict=True)]
 
 
 class RoomRange(Section):
     """Rooms for sale from one day to another, both included."""
 
-    rooms: NonNegativeInt
+    rooms: RoomCount
     start: date = Field(date.min, alias="from")
     end: date = Field(date.max, alias="to")
+
+
+# Told apart first, so that an error is about the form that was written and not about both.
+Rooms = Annotated[
+    Annotated[RoomCount, Tag("number")] | Annotated[tuple[RoomRange, ...], Tag("ranges")],
+    Discriminator(lambda given: "ranges" if isinstance(given, list | tuple) else "number"),
+]
 
 
 class Property(Section):
@@ -26,18 +34,24 @@ class Property(Section):
     chain_id: str = "default"
     timezone: Timezone
     currency: Currency
-    rooms: NonNegativeInt | tuple[RoomRange, ...]
-    start_date: date
+    rooms: Rooms
+    start_date: date = Field(ge=date(1990, 1, 1))
     cutoff_date: date | None = None
     night_audit: time = time(4)
     complimentary_rate_codes: tuple[str, ...] = ()
 
+    @field_validator("night_audit")
+    @classmethod
+    def _is_a_local_time(cls, given: time) -> time:
+        # pydantic reads a bare number as seconds after midnight in UTC.
+        if given.tzinfo:
+            raise ValueError("must be the hotel's own time without a zone, like 04:00:00")
+        return given
+
     @model_validator(mode="after")
     def _ranges_are_in_order(self) -> Self:
         ranges = [] if isinstance(self.rooms, int) else sorted(self.rooms, key=lambda part: part.start)
-        if any(part.end < part.start for part in ranges) or any(
-            a.end >= b.start for a, b in pairwise(ranges)
-        ):
+        if any(part.end < part.start for part in ranges) or any(a.end >= b.start for a, b in pairwise(ranges)):
             raise ValueError("each range of rooms must end on or after its start, and before the next begins")
         return self
 

@@ -1,13 +1,14 @@
 """nightaudit.toml as a whole."""
 
 import os
+import re
 import tomllib
 from collections import Counter
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, PrivateAttr, ValidationError, ValidationInfo, model_validator
+from pydantic import Field, PrivateAttr, ValidationError, ValidationInfo, field_validator, model_validator
 
 from nightaudit.config.analysis import AnalysisSettings
 from nightaudit.config.athenaeum import AthenaeumSettings
@@ -23,6 +24,14 @@ from nightaudit.errors import SettingsError
 FILE_NAME = "nightaudit.toml"
 VARIABLE = "NIGHTAUDIT_CONFIG"
 MAX_BYTES = 1_000_000
+# The numbers and the words that each field of a cron expression may hold.
+CRON_FIELDS = (
+    (range(60), ""),
+    (range(24), ""),
+    (range(1, 32), "l"),
+    (range(1, 13), "jan feb mar apr may jun jul aug sep oct nov dec"),
+    (range(8), "sun mon tue wed thu fri sat"),
+)
 
 
 class LakeSettings(Section):
@@ -39,7 +48,7 @@ class ModelsSettings(Section):
 class Settings(Section):
     start_date: date = Field(date(2025, 1, 1), ge=date(1990, 1, 1))
     timezone: Timezone = "UTC"
-    schedule: str | None = Field(None, pattern=r"^\S+( \S+){4}$")
+    schedule: str | None = None
     engine: Literal["duckdb", "spark"] = "duckdb"
     spark: dict[str, Any] = Field(default={}, repr=False)
     lake: LakeSettings
@@ -56,12 +65,21 @@ class Settings(Section):
 
     _file: Path = PrivateAttr()
 
+    @field_validator("schedule")
+    @classmethod
+    def _is_cron(cls, given: str | None) -> str | None:
+        if given is not None and not (len(given.split()) == 5 and all(map(_fits, given.split(), CRON_FIELDS))):
+            raise ValueError('must be a cron expression: minute, hour, day, month and weekday, like "30 5 * * *"')
+        return given
+
     @model_validator(mode="before")
     @classmethod
     def _fill_in(cls, given: dict[str, Any]) -> dict[str, Any]:
         """Sections with a default for every key may be left out, and a property inherits from the group."""
         given = {"lake": {}, "models": {}, "analysis": {}, "guests": {}} | given
         group = {key: given.get(key, cls.model_fields[key].default) for key in ("start_date", "timezone")}
+        if isinstance(given.get("properties"), dict):
+            raise ValueError("write [[properties]], with double brackets, above each hotel")
         if isinstance(listed := given.get("properties"), list):
             given["properties"] = [group | each if isinstance(each, dict) else each for each in listed]
         return given
@@ -87,6 +105,13 @@ class Settings(Section):
 
     def properties_of(self, source: str) -> list[Property]:
         return [each for each in self.properties if each.source == source]
+
+
+def _fits(field: str, allowed: tuple[range, str]) -> bool:
+    numbers, words = allowed
+    value = "|".join([*(f"0?{number}" for number in numbers), *words.split()])
+    part = rf"(\*|({value})(-({value}))?)(/[1-9]\d?|#[1-5])?"
+    return all(re.fullmatch(part, each) for each in field.lower().split(","))
 
 
 def settings_file() -> Path:
