@@ -103,6 +103,7 @@ def test_the_tables_stay_sound_through_any_history(desk, size, seed):
     assert desk.versions() == versions
 
 
+@pytest.mark.slow
 def test_a_small_run_finds_through_the_index_what_a_large_one_would(desk):
     rows = listings(2_000, seed=5).to_pylist()
     truth = {key(row): row.pop("entity_id") for row in rows}

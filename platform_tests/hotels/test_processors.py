@@ -42,6 +42,7 @@ def test_a_renamed_hotel_is_rematched_and_replaced_ids_resolve(desk):
     assert desk.failing() == []
 
 
+@pytest.mark.slow
 def test_a_hotel_that_comes_back_has_its_id_and_details_again(desk):
     desk.send(hotel("Sabre:1", HERON), hotel("Sabre:2", OTTER))
     before = desk.consolidated("name, address")
@@ -90,6 +91,7 @@ def test_providers_are_chosen_by_name_or_number(desk):
         desk.run(only=["Sabr"])
 
 
+@pytest.mark.slow
 def test_changing_the_roles_of_providers_applies_to_hotels_already_there(desk):
     desk.send(hotel("Expedia:1", HERON), hotel("Sabre:1", HERON), hotel("Lido:1", HERON))
     desk.configure('never_match = ["Lido"]', base="Sabre")
@@ -103,6 +105,7 @@ def test_changing_the_roles_of_providers_applies_to_hotels_already_there(desk):
     assert set(desk.ids().values()) == {1}
 
 
+@pytest.mark.slow
 def test_decisions_survive_later_feeds(desk):
     desk.send(hotel("Expedia:1", HERON), hotel("Sabre:1", HERON), hotel("Galileo:1", OTTER))
     desk.decide("unlink", "Sabre:1", "Expedia:1")
