@@ -49,6 +49,7 @@ def quality(found, home):
 
 def generate(home, size):
     """Holds some listings back, to arrive later as new hotels."""
+    duckdb.execute("set enable_progress_bar = false")
     rows = listings(size + 3 * CHANGES)
     pq.write_table(rows.slice(0, size), home / "truth.parquet")
     pq.write_table(rows.slice(size), home / "later.parquet")

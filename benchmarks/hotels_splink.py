@@ -46,7 +46,7 @@ class Peer:
 
     def __init__(self, feeds: Path, thorough: bool):
         self.thorough = thorough
-        self.db = duckdb.connect()
+        self.db = duckdb.connect().execute("set enable_progress_bar = false")
         self.db.execute(CLEANED, [str(feeds / "*.csv")])
         place = comparisons.CustomComparison(
             [
