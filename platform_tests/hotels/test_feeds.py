@@ -64,6 +64,35 @@ def test_an_old_file_that_is_copied_again_undoes_nothing(desk):
     assert desk.consolidated("name") == {1: ("New Name",)}
 
 
+def test_a_refused_feed_does_not_undo_the_newer_ones_later(desk):
+    desk.configure('complete_feeds = ["all-*.csv"]')
+    desk.write(*many(range(20)), name="all-1.csv")
+    desk.write(*many(range(4)), name="all-2.csv")
+    assert "would retire 16" in desk.send(*many(range(21)), name="all-3.csv").problems[0]
+    assert "newer feeds of Sabre" in desk.run(allow_retirements=True).problems[0]
+    assert len(desk.ids()) == 21
+
+    os.utime(desk.feeds / "all-2.csv", (4e9, 4e9))
+    assert desk.run(allow_retirements=True).problems == []
+    assert len(desk.ids()) == 4
+
+
+def test_declaring_an_old_feed_complete_undoes_nothing(desk):
+    desk.write(hotel("Sabre:1", name="Old Name"), name="all.csv")
+    desk.send(hotel("Sabre:1", name="New Name"), hotel("Sabre:2", HERON), name="news.csv")
+    desk.configure('complete_feeds = ["all.csv"]')
+    assert desk.run().problems == []
+    assert sorted(desk.consolidated("name").values()) == [("New Name",), (HERON["name"],)]
+
+
+@pytest.mark.parametrize("line", ["Sabre,,Cabin 1", ",1,Cabin 1", "Sabre,1,Cabin,1"])
+def test_a_complete_feed_is_refused_if_a_line_names_no_hotel(desk, line):
+    desk.configure('complete_feeds = ["*"]')
+    (desk.feeds / "all.csv").write_text(f"provider,provider_hotel_id,name\nSabre,0,Cabin 0\n{line}\n")
+    assert "all.csv, line 3: " in desk.run().problems[0]
+    assert desk.ids() == {}
+
+
 def test_headers_can_be_mapped_and_the_doctor_says_when_they_must_be(desk):
     assert "Put the providers' CSV" in next(diagnose(desk.home.settings))[1]
     assert desk.run().facts["feeds read"] == 0

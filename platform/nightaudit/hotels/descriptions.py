@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from duckdb import DuckDBPyConnection
 
 from nightaudit.config.hotels import HotelsSettings
-from nightaudit.hotels.feeds import Delivery
 from nightaudit.hotels.providers import Roles
+from nightaudit.hotels.receipts import Delivery
 from nightaudit.hotels.tables import ARCHIVE, DESCRIPTION, FEED_FAULTS, KEY, count, exchange
 from nightaudit.lake import Lake
 from nightaudit.tables import declared

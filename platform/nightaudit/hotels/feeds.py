@@ -1,7 +1,6 @@
 """Reads the feeds that are new or changed, and works out what they change."""
 
 import hashlib
-import json
 from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatch
@@ -13,6 +12,7 @@ from duckdb import DuckDBPyConnection
 from nightaudit.config.hotels import OPTIONAL_COLUMNS, REQUIRED_COLUMNS, HotelsSettings
 from nightaudit.files import FileError, Layout, Sheet, StoredFile, list_files, parsing, read_bytes
 from nightaudit.hotels.providers import Providers
+from nightaudit.hotels.receipts import Delivery, Kind
 from nightaudit.hotels.tables import ARCHIVE, DESCRIPTION, DETAILS, KEY, PLACE, count
 from nightaudit.tables import declared
 
@@ -63,19 +63,6 @@ KNOWN = f"""
 """
 
 
-@dataclass
-class Delivery:
-    """What the feeds brought. The hotels that changed are in the table `revised`, their faults in `faults`."""
-
-    receipts: dict[str, list[str]]
-    read: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-
-    @property
-    def properties(self) -> dict[str, str]:
-        return {"feeds": json.dumps(self.receipts, sort_keys=True)}
-
-
 def layout_of(settings: HotelsSettings) -> Layout:
     return Layout(
         required=REQUIRED_COLUMNS,
@@ -105,8 +92,7 @@ class FeedReader:
         self.db.register("revised", self._revised)
         self.db.execute("create table faults (file text, file_line bigint, reason text, is_loaded boolean)")
         files = list_files(self.settings.source)
-        before = json.loads(properties.get("feeds", "{}"))
-        delivery = Delivery({file.name: before[file.name] for file in files if file.name in before})
+        delivery = Delivery.after(properties, {file.name for file in files})
         for file in sorted(files, key=lambda file: (file.modified.replace(microsecond=0), file.name)):
             try:
                 self._read_if_changed(file, delivery)
@@ -116,38 +102,45 @@ class FeedReader:
 
     def _read_if_changed(self, file: StoredFile, delivery: Delivery) -> None:
         is_complete = any(fnmatch(file.name, pattern) for pattern in self.settings.complete_feeds)
-        stamp = f"{file.size} {file.modified.isoformat()} {is_complete}"
-        old_stamp, old_content = delivery.receipts.get(file.name, ("", ""))
-        if stamp == old_stamp:
+        kind: Kind = "complete" if is_complete else "partial"
+        stamp = f"{file.size} {file.modified.isoformat()}"
+        if (old := delivery.receipts.get(file.name)) and (old.stamp, old.loaded_as) == (stamp, kind):
             return
         layout = layout_of(self.settings)
         layout.check_size(file.size, file.location)
         data = file.read()
-        # An old file that was only copied again must not undo the newer ones.
-        content = f"{hashlib.sha256(data).hexdigest()[:32]} {is_complete}"
-        if content != old_content:
-            self._apply(read_bytes(data, file.location, layout, file.partition), file.name, is_complete)
+        receipt = delivery.receive(file.name, stamp, hashlib.sha256(data).hexdigest()[:32])
+        if receipt.loaded_as == kind:
+            return
+        sheet = read_bytes(data, file.location, layout, file.partition)
+        spellings = self._spellings(sheet)
+        if not (overtaking := delivery.overtaking(receipt, spellings.values())):
+            self._apply(sheet, spellings, file.name, is_complete)
             delivery.read.append(file.name)
-        delivery.receipts[file.name] = [stamp, content]
-
-    def _apply(self, sheet: Sheet, file_name: str, is_complete: bool) -> None:
-        db = self.db
-        if is_complete and len(sheet.set_aside):
-            fault = sheet.set_aside.slice(0, 1).to_pylist()[0]
+            delivery.newest |= dict.fromkeys(spellings.values(), receipt.arrival)
+        elif not receipt.loaded_as:
             raise FileError(
-                f"{sheet.name}, line {fault['file_line']}: {fault['reason']}. The feed is declared complete, "
-                "so the hotel on that line would be retired. Mend the line."
+                f"{sheet.name} was refused, and newer feeds of {overtaking[0]} have been loaded since. "
+                "It would undo them. Take it away, or save it again to load it as the newest."
             )
+        delivery.receipts[file.name] = receipt._replace(loaded_as=kind)
+
+    def _spellings(self, sheet: Sheet) -> dict[str, str]:
         written = pc.unique(sheet.rows["provider"]).drop_null().to_pylist()
         if sum(not self.providers.find(each) for each in written) + len(self.providers) > MOST_PROVIDERS:
             raise FileError(f"{sheet.name} brings the providers past {MOST_PROVIDERS}. Are its columns mixed up?")
-        spellings = [self.providers.admit(each) for each in written]
+        return {each: self.providers.admit(each) for each in written}
+
+    def _apply(self, sheet: Sheet, spelling_of: dict[str, str], file_name: str, is_complete: bool) -> None:
+        db, written, spellings = self.db, list(spelling_of), list(spelling_of.values())
         db.register(
             "spellings", pa.table({"written": pa.array(written, "string"), "spelling": pa.array(spellings, "string")})
         )
         db.register("sheet", sheet.rows)
         db.register("unsplit", sheet.set_aside)
         db.execute(TYPED)
+        if is_complete:
+            self._refuse_lines_without_a_hotel(sheet.name)
         db.execute(KNOWN)
         parameters = {"now": self.now, "providers": spellings}
         differences = db.sql(_differences(sheet.found, is_complete), params=parameters).to_arrow_table()
@@ -169,6 +162,17 @@ class FeedReader:
             {"file": file_name},
         )
         db.execute("drop table typed; drop view sheet")
+
+    def _refuse_lines_without_a_hotel(self, file: str) -> None:
+        for line, reason in self.db.execute("""
+            select file_line, reason from unsplit
+            union all select file_line, fault from typed where provider is null or provider_hotel_id is null
+            order by file_line limit 1
+        """).fetchall():
+            raise FileError(
+                f"{file}, line {line}: {reason}. The feed is declared complete, "
+                "so the hotel on that line would be retired. Mend the line."
+            )
 
     def _refuse_mass_retirement(self, file: str) -> None:
         if count(self.db, "differences where retires") <= ALWAYS_PLAUSIBLE:
