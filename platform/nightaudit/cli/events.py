@@ -60,6 +60,10 @@ def set_(
         f"parking {row.parking_time} s, groups of {row.max_num_records}, "
         f"purge {f'after {row.purge_freq} days' if row.purge_freq else 'never'}, logging {row.logging_enabled}."
     )
+    if row.err_status == "Y":
+        typer.echo(f"It has halted, and nothing is sent until `nightaudit events reset {system}`.")
+    elif row.call_parent_int == "N":
+        typer.echo(f"It is paused, and nothing is sent until `nightaudit events set {system} --resume`.")
 
 
 @app.command()

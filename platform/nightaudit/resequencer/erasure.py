@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from nightaudit.config import Settings
+from nightaudit.errors import NightauditError
 from nightaudit.lake import Lake
 from nightaudit.lake.erased import TABLE, Key, read_erased
 from nightaudit.resequencer.capture import store
@@ -32,6 +33,16 @@ class ErasedPeople:
         return Lake.open(self._settings)
 
     def __call__(self) -> People:
+        try:
+            return self._current()
+        except NightauditError:
+            raise
+        except Exception as error:  # Each kind of catalog and storage fails in its own way.
+            raise QueueUnavailable(
+                f"The lake is not available ({type(error).__name__}), and no event is stored without {TABLE}"
+            ) from error
+
+    def _current(self) -> People:
         if (version := self._lake.version(TABLE)) != self._version:
             erased = read_erased(self._lake)
             emails = {key.identifier for key in erased.keys if key.kind == "email"}

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from nightaudit.errors import NightauditError
-from nightaudit.resequencer.capture import Erased, Poll, capture, drain, refresh_systems, store
+from nightaudit.resequencer.capture import Captured, Erased, Poll, capture, drain, refresh_systems, store
 from nightaudit.resequencer.database import QueueUnavailable
 from nightaudit.resequencer.dispatch import Append, Dispatched, dispatch
 from nightaudit.resequencer.groups import due_times
@@ -52,13 +52,18 @@ class Service:
             self._served.problems = captured.problems
             if captured.events:
                 logger.info("Events captured: %s. They are sent when their parking time is over.", captured.events)
-            if until_idle and not captured.more_to_poll and (captured.is_unstored or self._is_idle()):
+            if until_idle and not captured.more_to_poll and self._is_idle(captured):
                 return self._served
             with repeating(self._drain, self._queue.options.poll_seconds):
                 self._work(until_idle)
 
-    def _is_idle(self) -> bool:
-        return not self._queue.spool.waiting() and not due_times(self._queue)
+    def _is_idle(self, captured: Captured) -> bool:
+        try:
+            return (captured.is_unstored or not self._queue.spool.waiting()) and not due_times(self._queue)
+        except QueueUnavailable as error:
+            if not captured.is_unstored:
+                captured.problems.append(str(error))
+            return True
 
     def _drain(self) -> bool:
         drained = drain(self._queue, self._poll, seconds=POLL_SECONDS, every_feed=True)
@@ -87,6 +92,9 @@ class Service:
                 warn(str(error))
         try:
             self._served.captured += store(queue, self._erased, seconds=STORE_SECONDS)
+        except NightauditError as error:  # Such as the lake being away. What is stored already can still be sent.
+            warn(str(error))
+        try:
             refresh_systems(queue)
             send_notices(queue)
             due, leased = due_times(queue), leased_systems(queue)
