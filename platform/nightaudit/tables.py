@@ -78,7 +78,9 @@ def columns_of(schema: "pa.Schema") -> tuple[Column, ...]:
     """The columns of rows that come without a declaration."""
     with _types().cursor() as cursor:
         types = cursor.from_arrow(schema.empty_table()).types
-    return tuple(Column(name, _OUR_NAMES.get(str(kind), str(kind))) for name, kind in zip(schema.names, types, strict=True))
+    return tuple(
+        Column(name, _OUR_NAMES.get(str(kind), str(kind))) for name, kind in zip(schema.names, types, strict=True)
+    )
 
 
 def _read_yaml(path: Path) -> Any:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from nightaudit.config import Settings
     from nightaudit.sandbox.group import Group
 
-DAYS = 400
+DAYS = 380
 MARK = ".nightaudit-demo"
 # Each demo is a new sample history, so it cannot add to the lake of the last.
 STATE = ("lake", "legacy", "feeds", ".dagster", "events.db", "events.db-wal", "events.db-shm")
@@ -41,12 +41,12 @@ def demo(
     """Run everything on sample hotels, then serve Dagit."""
     from nightaudit.config import load_settings
     from nightaudit.orchestration.running import run_job
-    from nightaudit.sandbox.group import sample_group
+    from nightaudit.sandbox.group import IN_BRITAIN, sample_group
     from nightaudit.sandbox.hotel_feeds import write_feeds
 
     home = _clear(home.absolute())
     typer.echo(f"Starting stand-ins for OPERA and Athenaeum, with {DAYS} days of sample hotels", err=True)
-    with sample_group(home, Clock(), DAYS) as group:
+    with sample_group(home, Clock(), DAYS, IN_BRITAIN) as group:
         (home / "nightaudit.toml").write_text(f"{group.settings}\n[events]\n\n{write_feeds(home / 'feeds')}", "utf-8")
         settings = load_settings(home / "nightaudit.toml")
         run_job(settings, "daily")
@@ -64,7 +64,7 @@ def sandbox(
 ) -> None:
     """Serve only the stand-ins for OPERA and Athenaeum, and print settings that point at them."""
     from nightaudit.sandbox.bookings_file import chain_from_file
-    from nightaudit.sandbox.group import HOTELS, serving
+    from nightaudit.sandbox.group import IN_BRITAIN, serving
     from nightaudit.sandbox.sample import sample_chain
 
     clock = Clock()
@@ -74,7 +74,7 @@ def sandbox(
         arrivals = (each.arrival for hotel in chain.hotels.values() for each in hotel.bookings.values())
         start = min(arrivals, default=start)
     else:
-        chain = sample_chain(clock, start, [hotel for hotel in HOTELS if hotel.currency == "GBP"])
+        chain = sample_chain(clock, start, IN_BRITAIN)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with serving(chain, start, Path.cwd()) as group, suppress(KeyboardInterrupt):
         print(group.settings, flush=True)

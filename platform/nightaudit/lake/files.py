@@ -53,7 +53,11 @@ def files_of(stored: IcebergTable | None, version: int | None = None) -> set[Fil
         raise NightauditError(
             f"Another tool left delete files in {'.'.join(stored.name())}. Have it compact the table, or roll back."
         )
-    return {File(entry.file_path, tuple(entry.partition[:]), entry) for entry in entries}
+    return {File(entry.file_path, _labels(entry.partition), entry) for entry in entries}
+
+
+def _labels(partition: Record) -> Slice:
+    return tuple(partition[index] for index in range(len(partition)))
 
 
 def locate(stored: IcebergTable, location: str) -> tuple[FileSystem, str]:

@@ -1,11 +1,11 @@
 """The lake as loaders and commands use it."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 from uuid import uuid4
 
 import duckdb
@@ -22,8 +22,8 @@ from nightaudit.lake.files import File
 from nightaudit.lake.slices import is_among, parts_of, slices_of
 from nightaudit.tables import Column, Table, columns_of, declaration_files, declared, quote
 
-Rows = pa.Table | pa.RecordBatchReader
-Within = Mapping[str, Collection[Any]] | Mapping[str, Any]
+Rows: TypeAlias = pa.Table | pa.RecordBatchReader
+Within = Mapping[str, Iterable[Any]]
 
 _DOTTED_NAME = re.compile(r'(?=\b(\w+)"?\s*\.\s*"?(\w+))')
 

@@ -48,14 +48,14 @@ def stable_id(*parts: str) -> str:
 
 
 def properties(settings: Settings) -> str:
-    rows = [
+    rows: list[tuple[Any, ...]] = [
         (
             *(hotel.id, hotel.source, hotel.chain_id, hotel.timezone, hotel.currency),
             *(hotel.start_date, hotel.cutoff_date, hotel.night_audit.hour * 60 + hotel.night_audit.minute),
         )
         for hotel in settings.properties
     ]
-    values = ", ".join(f"({literal(row)})" for row in rows or [[None] * len(_PROPERTY_COLUMNS)])
+    values = ", ".join(f"({literal(row)})" for row in rows or [(None,) * len(_PROPERTY_COLUMNS)])
     columns = ", ".join(f"cast({name} as {kind}) as {name}" for name, kind in _PROPERTY_COLUMNS.items())
     listed = f"(values {values}) as listed({', '.join(_PROPERTY_COLUMNS)})"
     return f"(select {columns} from {listed} where property_id is not null)"

@@ -14,6 +14,8 @@ from nightaudit.errors import SettingsError
 DAY_TAG = "dagster/partition"
 START_TAG = "dagster/asset_partition_range_start"
 END_TAG = "dagster/asset_partition_range_end"
+# Given its own range tags in process, Dagster plans every asset for every day, partitioned or not: minutes for a year.
+RANGE_TAG = "nightaudit/days"
 
 
 def partitions(settings: Settings) -> dg.DailyPartitionsDefinition:
@@ -21,13 +23,15 @@ def partitions(settings: Settings) -> dg.DailyPartitionsDefinition:
 
 
 def tags_for(days: DateRange | None) -> dict[str, str]:
-    return {START_TAG: str(days.start), END_TAG: str(days.end)} if days else {}
+    return {RANGE_TAG: f"{days.start}_{days.end}"} if days else {}
 
 
 def requested_days(context: dg.AssetExecutionContext) -> DateRange | None:
     """The day or range that the run is tagged with. A run without tags loads the incomplete days."""
     tags = context.run.tags
     ends = [tags.get(tag, tags.get(DAY_TAG)) for tag in (START_TAG, END_TAG)]
+    if RANGE_TAG in tags:
+        ends = [*tags[RANGE_TAG].split("_")]
     if not any(ends):
         return None
     try:
@@ -47,11 +51,10 @@ def materialize_days(
     An ordinary result would mark every day of the run's range, complete or not. Dagster has no public way to give
     an output without that, so the result carries its private mark for "the events are logged already".
     """
-    *earlier, last = sorted(days) or [None]
-    for day in earlier:
-        context.log_event(dg.AssetMaterialization(key, partition=str(day)))
-    if last:
-        context.log_event(dg.AssetMaterialization(key, partition=str(last), metadata=metadata))
+    if ordered := sorted(days):
+        for day in ordered:
+            told = metadata if day == ordered[-1] else None
+            context.log_event(dg.AssetMaterialization(key, partition=str(day), metadata=told))
     else:
         context.log_event(dg.AssetObservation(key, metadata=metadata))
     return dg.MaterializeResult(asset_key=key, metadata={SYSTEM_METADATA_KEY_SOURCE_ASSET_OBSERVATION: True})

@@ -56,4 +56,4 @@ def _keep_connections(storage: SqliteEventLogStorage, stack: ExitStack) -> None:
         stack.callback(kept.dispose)
         return kept
 
-    storage._connect = lambda shard: engine(shard).begin()  # type: ignore[method-assign, assignment, return-value]
+    storage._connect = lambda shard: engine(shard).begin()  # type: ignore[method-assign]

@@ -28,7 +28,7 @@ def table_spec(table: Table, **more: Any) -> dg.AssetSpec:
         for each in table.columns
     ]
     metadata = {"dagster/table_name": table.name, "dagster/column_schema": dg.TableSchema(columns)}
-    described = {"description": table.description, "kinds": {"iceberg"}} | more
+    described: dict[str, Any] = {"description": table.description, "kinds": {"iceberg"}} | more
     return dg.AssetSpec(asset_key(table.name), metadata=metadata, **described)
 
 

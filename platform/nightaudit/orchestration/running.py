@@ -33,7 +33,8 @@ def run_job(
     settings: Settings, name: str, days: DateRange | None = None, run_config: Mapping[str, Any] | None = None
 ) -> None:
     """Raises if the run failed, with the cause from each of its steps."""
-    job = dg.build_reconstructable_job(__name__, job_named.__name__, (str(settings.file), name))
+    arguments = {"file": str(settings.file), "name": name}
+    job = dg.build_reconstructable_job(__name__, job_named.__name__, reconstructable_kwargs=arguments)
     job.get_definition()
     lock = f"run-{uuid4().hex}"
     with open_instance(settings) as instance, _run_lock(settings, lock):

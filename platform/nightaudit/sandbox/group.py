@@ -16,11 +16,12 @@ from nightaudit.sandbox.sftp import SftpServer, athenaeum_server
 ATHENAEUM = "ATH"
 # Small hotels keep the demo quick: OPERA prices one reservation to a call.
 HOTELS = (
-    SampleHotel("LON", 16, "Sandbox London", typical_rate=210),
-    SampleHotel("EDI", 12, "Sandbox Edinburgh", typical_rate=140, peak_month=8),
+    SampleHotel("LON", 12, "Sandbox London", typical_rate=210),
+    SampleHotel("EDI", 8, "Sandbox Edinburgh", typical_rate=140, peak_month=8),
     SampleHotel("NYC", 10, "Sandbox New York", "America/New_York", "USD", typical_rate=290, peak_month=10),
-    SampleHotel(ATHENAEUM, 14, "Sandbox Athenaeum", typical_rate=320),
+    SampleHotel(ATHENAEUM, 10, "Sandbox Athenaeum", typical_rate=320),
 )
+IN_BRITAIN = tuple(hotel for hotel in HOTELS if hotel.currency == "GBP")
 # The stand-in gateway is not shared with other vendors.
 REQUESTS_PER_SECOND = 5000
 
