@@ -1,6 +1,7 @@
 description: >-
   One row per pair of currencies and day on which the file in analysis.exchange_rates gives it a rate. Rates
-  are carried forward, and every pair is listed in both directions.
+  are carried forward, and every pair is listed in both directions. While the file has a mistake, the last good
+  rates stand.
 key: [from_currency, to_currency, day]
 python: nightaudit.report.exchange_rates:build
 always: true

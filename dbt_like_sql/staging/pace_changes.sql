@@ -7,7 +7,11 @@ booked as (
     select
         property_id,
         room_stay_date as night,
-        coalesce(booking_date, check_in_date) as first_day,
+        -- A walk-in after midnight, or a stay keyed in later, has a booking date after its arrival.
+        case
+            when {{ is_live('status') }} and booking_date > check_in_date then check_in_date
+            else coalesce(booking_date, check_in_date)
+        end as first_day,
         case
             when status = 'cancelled' then coalesce(cancellation_date, booking_date, check_in_date)
             when status = 'no_show' then check_in_date

@@ -16,6 +16,7 @@ LISBON = '[[properties]]\nid = "LIS"\nsource = "opera"\ncurrency = "EUR"\nrooms 
 def rates(home, text, more=""):
     (home.path / "rates.csv").write_text(text)
     settings = home.configure(f'[analysis]\nexchange_rates = "rates.csv"\n{more}')
+    exchange_rates.quotes(settings, None, Clock())
     rows = exchange_rates.build(settings, None, Clock()).to_pylist()
     return {(row["from_currency"], row["to_currency"], row["day"].isoformat()): row["rate"] for row in rows}
 
@@ -68,6 +69,23 @@ def test_an_unreadable_rate_is_refused_naming_its_line(home, row, message):
 
 def test_a_rate_file_with_only_a_header_gives_no_rates(home):
     assert rates(home, RATES) == {}
+
+
+def test_a_mistake_in_the_rates_fails_the_build_and_holds_no_other_table_back(home):
+    home.configure(f'{LISBON}[analysis]\nexchange_rates = "rates.csv"\nrate_valid_days = 1')
+    models, file = ("settings.exchange_rate_quotes", "staging.property_rates"), home.path / "rates.csv"
+    with pytest.raises(NightauditError, match=r"no file.*rates\.csv"):
+        home.build(*models)
+    file.write_text(RATES + "2025-03-01,EUR,GBP,0.8\n")
+    home.build(*models)
+
+    file.write_text(RATES + "2025-03-01,EUR,GBP,0.5\n2025-03-02,EUR,GBP,n/a\n")
+    home.configure(home.file.read_text() + "\n" + LISBON.replace("LIS", "OPO"))
+    with pytest.raises(NightauditError, match=r"rates\.csv, line 3.*last good rates"):
+        home.build(*models, full=True)
+
+    found = home.rows("select property_id, exchange_rate from staging.property_rates order by all")
+    assert found == [("LIS", Decimal("1.25")), ("OPO", Decimal("1.25"))]
 
 
 def test_totals_come_from_every_file_in_the_users_own_spelling(home):

@@ -1,4 +1,8 @@
-"""The model settings.exchange_rates: the user's rates, in both directions and for every day they hold."""
+"""The user's exchange rates, in both directions and for every day they hold.
+
+Nothing is built from a model that failed, and every room and report table reads the rates. So a mistake in the file
+fails settings.exchange_rate_quotes, which no model reads, while settings.exchange_rates keeps its rows.
+"""
 
 import pyarrow as pa
 
@@ -14,9 +18,9 @@ INVERSE_TOLERANCE = 0.01
 
 BOTH_WAYS = """
     with both_ways as (
-        select place, date, from_currency, to_currency, rate, false as is_inverse from rows
+        select *, false as is_inverse from rows
         union all
-        select place, date, to_currency, from_currency, 1 / rate, true from rows
+        select * replace (to_currency as from_currency, from_currency as to_currency, 1 / rate as rate), true from rows
     )
 """
 
@@ -33,6 +37,8 @@ CONTRADICTION = f"""
     )
     select * from spreads where given > 1 or (given = 1 and highest / lowest > 1 + ?) order by all limit 1
 """
+
+QUOTES = "select from_currency, to_currency, date as day, min(rate) as rate from rows group by all order by all"
 
 DAILY = f"""
     {BOTH_WAYS},
@@ -54,7 +60,23 @@ DAILY = f"""
 """
 
 
+def quotes(settings: Settings, lake: Lake, clock: Clock) -> pa.Table:
+    try:
+        rows = _read(settings)
+    except FileError as error:
+        raise FileError(f"{error} The last good rates, if any, stand until this is put right.") from None
+    return query(QUOTES, rows=rows)
+
+
 def build(settings: Settings, lake: Lake, clock: Clock) -> pa.Table:
+    try:
+        rows = _read(settings)
+    except FileError:
+        return lake.query("from settings.exchange_rates")
+    return query(DAILY, settings.analysis.rate_valid_days, rows=rows)
+
+
+def _read(settings: Settings) -> pa.Table:
     analysis = settings.analysis
     rate = parsing.number("rate", "either", "double")
     columns = [
@@ -67,11 +89,11 @@ def build(settings: Settings, lake: Lake, clock: Clock) -> pa.Table:
     ]
     rows = read_rows(analysis.exchange_rates, columns, analysis)
     if rows is None:
-        return declared("settings.exchange_rates").arrow_schema.empty_table()
+        return declared("settings.exchange_rate_quotes").arrow_schema.empty_table().rename_columns({"day": "date"})
     for clash in query(CONTRADICTION, INVERSE_TOLERANCE, rows=rows).to_pylist():
         raise FileError(
             "The exchange rates disagree: on {date}, 1 {from_currency} is {lowest:.6g} {to_currency} by "
             "{lowest_at} and {highest:.6g} by {highest_at}. A rate says how much of to_currency one unit of "
             "from_currency buys, and one direction is enough.".format(**clash)
         )
-    return query(DAILY, analysis.rate_valid_days, rows=rows)
+    return rows
