@@ -113,7 +113,7 @@ def load_project(settings: Settings) -> Project:
 def naming(path: Path) -> Iterator[None]:
     try:
         yield
-    except (TemplateError, ValueError, TypeError) as error:
+    except (TemplateError, ValueError, TypeError, ArithmeticError) as error:
         line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
         raise SettingsError(f"{path}{line}: {error}") from None
 
@@ -134,11 +134,7 @@ def _own_models(settings: Settings, context: Mapping[str, Any]) -> Iterator[Mode
         return
     if not folder.is_dir():
         raise SettingsError(f"models.path: there is no folder {folder}.")
-    for path in sorted(
-        folder.rglob(
-            "*.sql",
-        )
-    ):
+    for path in sorted(folder.rglob("*.sql")):
         parts = path.relative_to(folder).with_suffix("").parts
         if any(part.startswith(".") for part in parts):
             continue
@@ -162,7 +158,8 @@ def _with_inputs(model: Model, known: list[str]) -> Model:
         claims = checks.checks_of(model.table)
         itself = {model.name: checks.CANDIDATE}
         rendered = tuple(replace(each, sql=model.render(each.sql, itself, check_inputs)) for each in claims)
-        for name in sorted((inputs | check_inputs).difference(known)):
+        listed = model.declaration.rebuild.inputs if model.declaration.rebuild else {}
+        for name in sorted({*inputs, *check_inputs, *listed}.difference(known)):
             raise ValueError(f"there is no table {name!r}{nearest(name, known)}")
     return replace(
         model, inputs=frozenset(inputs), checks=rendered, check_inputs=frozenset(check_inputs - {model.name})
