@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 from nightaudit.lake.erased import Key, begin, blank, read_erased, without_erased
-from nightaudit.tables import Column, Table
+from nightaudit.tables import Column, Table, declared
 
 SETTINGS = "".join(
     f'[[properties]]\nid = "{id}"\nsource = "opera"\nchain_id = "{chain}"\ncurrency = "GBP"\nrooms = 9\n'
@@ -69,3 +69,11 @@ def test_a_loader_may_leave_columns_out(home):
     begin(home.lake, KEYS, "request", datetime(2025, 1, 1, tzinfo=UTC))
     rows = pa.table({"property_id": ["A", "A"], "profile_id": ["7", "9"], "note": ["hers", "his"]})
     assert without_erased(settings, home.lake, NOTES, rows)["note"].to_pylist() == [None, "his"]
+
+
+def test_a_line_that_could_not_be_split_is_known_by_its_confirmation_number(home):
+    settings, table = home.configure(SETTINGS), declared("etl_gp_raw_athenaeum.reservations")
+    begin(home.lake, [Key("reservation", "athenaeum", "A", "100")], "request", datetime(2025, 1, 1, tzinfo=UTC))
+    lines = ["100|Ann", 'Ann, "100"', "1000|Bob", "100|Cy"]
+    rows = pa.table({"property_id": ["A", "A", "A", "B"], "line_text": lines})
+    assert without_erased(settings, home.lake, table, rows)["line_text"].to_pylist() == [None, None, *lines[2:]]

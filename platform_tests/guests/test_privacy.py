@@ -161,6 +161,7 @@ def test_an_export_has_all_of_her_and_nothing_of_her_sharer(group):
 
 def test_the_commands_write_json_and_refuse_what_they_cannot_find(group):
     home = group.home
+    (home.path / "z.json").touch(0o644)
     assert home.run("guests", "export", "--id", group.books.zelda.id, "--out", "z.json").returncode == 0
     assert len(json.loads((home.path / "z.json").read_text())["processed.guests"]) == 3
     assert (home.path / "z.json").stat().st_mode & 0o077 == 0

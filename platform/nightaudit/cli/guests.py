@@ -46,6 +46,8 @@ def export(
         return
     try:
         with open(out, "w", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            if out.is_file():
+                out.chmod(0o600)  # a file that was there keeps its mode when it is opened
             file.write(document + "\n")
     except OSError as error:
         raise NightauditError(f"Cannot write {out}: {error.strerror}.") from None
