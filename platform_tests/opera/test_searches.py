@@ -92,7 +92,15 @@ def test_nothing_depends_on_recently_accessed(world, client, recently_accessed):
 @pytest.mark.parametrize("status", [200, 204, 404])
 def test_every_way_of_saying_nothing_is_nothing(world, client, status):
     switch(world, empty_status=status)
+    world.book(-9)
     assert found(client) == set()
+
+
+def test_a_gateway_without_the_search_does_not_pass_for_an_empty_hotel(world):
+    world.book()
+    world.ohip.inject(Fault(404, times=1000, when=lambda request: request.operation.endswith("Reservations")))
+    assert "check gateway_url" in world.sync(clean=False).problems[0]
+    assert world.complete_days() == set()
 
 
 @pytest.mark.parametrize(
@@ -101,6 +109,7 @@ def test_every_way_of_saying_nothing_is_nothing(world, client, status):
 )
 def test_each_release_is_asked_in_a_way_that_it_knows(world, client, version, search, rate):
     switch(world, version=version, empty_status=404)
+    world.book(-9)
     assert found(client) == set()
     booking = world.book()
     assert found(client) == {booking.id}

@@ -20,6 +20,7 @@ READINGS = 4
 FAILURES_PER_SEARCH = 3
 EVER = DateRange(date(1970, 1, 1), date(2199, 12, 31))
 NOT_LIVE = ("cancelled", "noshow", "waitlisted", "requested")
+ANY_RESERVATION = {"searchType": "Any", "departureStartDate": str(EVER.start), "limit": 1}
 CANCELLED_ONLY = {"reservationStatuses": ["Cancelled"]}
 
 # A change of price shows in lastModifyDateTime. The rest is for two changes within one second.
@@ -128,6 +129,7 @@ class Search:
     def __init__(self, client: Client, hotel_id: str) -> None:
         self._client, self._hotel_id = client, hotel_id
         self._shows_cancelled = False
+        self._has_answered = False
         self._ids_per_search = IDS_PER_SEARCH
 
     def within(self, windows: list[Window], unread: dict[Window, CallError]) -> Iterator[Header]:
@@ -227,17 +229,26 @@ class Search:
             "limit": limit,
             "offset": offset,
         }
-        path = f"/rsv/v1/hotels/{self._hotel_id}/reservations"
-        try:
-            reply = self._client.search("getHotelReservations", path, self._hotel_id, asked)
-        except CallError as error:
-            if error.status != 404:
-                raise
-            reply = {}
+        reply = self._ask(asked)
+        # A gateway without this API answers 404 too, and must not pass for an empty hotel.
+        if reply is None and not self._has_answered and self._ask(ANY_RESERVATION) is None:
+            raise CallError("every search is answered with 404: check gateway_url and the property's id", status=404)
+        self._has_answered = True
+        reply = reply or {}
         rows = documents.listed(reply, "reservations", "reservationInfo")
         total = text(reply, "reservations", "totalResults") or ""
         has_more = str(dig(reply, "reservations", "hasMore")).lower() == "true"
         return _Page([Header(row) for row in rows], int(total[:9]) if total.isdecimal() else None, has_more)
+
+    def _ask(self, criteria: Json) -> Json | None:
+        """None for 404, which is one of OPERA's ways of finding nothing."""
+        path = f"/rsv/v1/hotels/{self._hotel_id}/reservations"
+        try:
+            return self._client.search("getHotelReservations", path, self._hotel_id, criteria)
+        except CallError as error:
+            if error.status != 404:
+                raise
+            return None
 
     def _look_up(self, ids: list[str], criteria: Json) -> dict[str, Header]:
         def read(batch: list[str]) -> dict[str, Header]:
