@@ -2,6 +2,7 @@ description: One row per guest profile, with the person whom it belongs to.
 key: [guest_id]
 python: nightaudit.guests.clusters:build
 inputs: [clean.guests, legacy_merge.guests, legacy_merge.stays, processed.reservations]
+group: processed
 columns:
   guest_id:
   guest_cluster_id:

@@ -2,6 +2,7 @@ description: >-
   One row per property, night and change in what was on the books for it, both as reconstructed and as
   observed. Each is listed again under the stay date 364 days later, to which it is last year.
 slice: [month(night), month(stay_month)]
+group: reports
 columns:
   property_id:
   night: {type: date, description: "The night whose bookings changed."}

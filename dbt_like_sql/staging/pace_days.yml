@@ -1,5 +1,6 @@
 description: One row per property and stay date that pace covers, up to 365 days past the last day loaded.
 key: [property_id, stay_date]
+group: reports
 columns:
   property_id:
   stay_date:

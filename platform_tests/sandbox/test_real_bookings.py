@@ -3,9 +3,9 @@
 from datetime import UTC, date, datetime
 
 import pytest
-from nightaudit.opera.sync import sync
 
 from nightaudit.clock import DateRange, ManualClock
+from nightaudit.opera.sync import sync
 from nightaudit.sandbox.bookings_file import chain_from_file
 from nightaudit.sandbox.ohip import gateway
 from platform_tests.sandbox.comparison import wrong_reservations

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nightaudit.cli.output import print_table
-from nightaudit.cli.serving import Port, serve_dagit
+from nightaudit.cli.serving import Port, serve_dagit, stop_on_signals
 from nightaudit.clock import Clock
 from nightaudit.errors import NightauditError, SettingsError
 
@@ -75,7 +75,7 @@ def sandbox(
         start = min(arrivals, default=start)
     else:
         chain = sample_chain(clock, start, IN_BRITAIN)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop_on_signals()
     with serving(chain, start, Path.cwd()) as group, suppress(KeyboardInterrupt):
         print(group.settings, flush=True)
         typer.echo("Serving. Save the above as nightaudit.toml; Ctrl-C stops the servers.", err=True)

@@ -35,10 +35,16 @@ def serve_dagit(settings: "Settings", port: int) -> None:
     environment = {VARIABLE: str(settings.file), "DAGSTER_HOME": str(dagster_home(settings))}
     command = [sys.executable, "-W", "ignore", "-m", "dagster", "dev", "-w", str(workspace), "--log-level", "warning"]
     print(f"Dagit is starting at http://127.0.0.1:{port}. Ctrl-C stops it.", flush=True)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop_on_signals()
     with subprocess.Popen([*command, "-h", "127.0.0.1", "-p", str(port)], env=os.environ | environment) as dagit:
         try:
             raise typer.Exit(1 if dagit.wait() else 0)
         except KeyboardInterrupt:
             dagit.send_signal(signal.SIGINT)
             dagit.wait()
+
+
+def stop_on_signals() -> None:
+    """Both raise KeyboardInterrupt. A shell's background job starts with SIGINT ignored, which Dagit would inherit."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)

@@ -62,6 +62,7 @@ class Declaration(Section):
     key: tuple[str, ...] = ()
     slice: tuple[str, ...] = ()
     requires: str | None = None
+    group: Name | None = None
     columns_from: str | None = None
     columns: dict[str, ColumnEntry | None] = {}
     rebuild: Rebuild | None = None

@@ -71,7 +71,7 @@ def _spec(settings: Settings, model: Model, known: set[dg.AssetKey]) -> dg.Asset
         model.table,
         description=model.table.description + sql,
         deps=sorted(known.intersection(map(asset_key, model.inputs))),
-        group_name=model.name.partition(".")[0],
+        group_name=model.declaration.group or model.name.partition(".")[0],
         kinds={"iceberg", "python" if model.declaration.python else settings.engine},
     )
 
