@@ -19,3 +19,7 @@ compute_logs:
 retention:
   sensor:
     purge_after_days: 7
+
+# Keeps the routine events of each run off the terminal. They are still recorded.
+python_logs:
+  python_log_level: INFO
