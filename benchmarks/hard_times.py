@@ -36,6 +36,8 @@ COMPARED = (
     "hotels.hotel_description",
     "hotels.hotel_crossreference",
 )
+# A person keeps the id that an earlier build gave them, even one of half-loaded sources. Who is one person must agree.
+ANY_LABEL = {"guest_cluster_id": "min(guest_id) over (partition by guest_cluster_id) as person"}
 
 
 @contextmanager
@@ -62,7 +64,7 @@ def results(file: Path) -> dict[str, Counter[str]]:
     lake = Lake.open(load_settings(file))
     found = {}
     for name in COMPARED:
-        columns = ", ".join(each.name for each in declared(name).columns if each.type != "timestamp")
+        columns = ", ".join(ANY_LABEL.get(c.name, c.name) for c in declared(name).columns if c.type != "timestamp")
         found[name] = Counter(map(str, lake.query(f"select {columns} from {name}").to_pylist()))
     return found
 

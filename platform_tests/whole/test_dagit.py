@@ -41,13 +41,20 @@ def dagit(home):
                     process.kill()
 
 
-def launch(page, days):
+def launch(page, days, count):
     page.goto("/locations/nightaudit/jobs/opera_ingest")
     page.get_by_role("button", name=re.compile("Materialize all")).click()
-    page.get_by_role("button", name="Custom").click()
-    choice = page.get_by_placeholder("No matching partitions")
-    choice.fill(days)
-    choice.press("Enter")
+    dialog = page.get_by_role("dialog")
+
+    def is_chosen():
+        """The dialog may still be loading, so look at what it took."""
+        choice = dialog.get_by_role("textbox").first
+        choice.fill(days)
+        choice.press("Enter")
+        page.wait_for_timeout(1000)
+        return choice.input_value() == days and dialog.get_by_text(re.compile(f"^{count} partitions?$")).is_visible()
+
+    eventually(is_chosen)
     page.get_by_role("button", name=re.compile("^Launch (backfill|1 run)")).click()
 
 
@@ -58,10 +65,10 @@ def test_a_partition_and_a_backfill_are_launched_from_dagit(tmp_path):
         home.configure(f'schedule = "0 0 29 2 *"\n{group.settings}')
         day = [str(home.settings.start_date + timedelta(days=offset)) for offset in range(5)]
         with dagit(home) as page, dg.DagsterInstance.from_config(str(tmp_path / ".dagster")) as instance:
-            launch(page, day[0])
+            launch(page, day[0], 1)
             eventually(lambda: instance.get_materialized_partitions(RESERVATIONS) == {day[0]}, 240)
 
-            launch(page, f"[{day[2]}...{day[4]}]")
+            launch(page, f"[{day[2]}...{day[4]}]", 3)
             eventually(lambda: instance.get_materialized_partitions(RESERVATIONS) == {day[0], *day[2:]}, 240)
             assert len(instance.get_runs()) == 2
 
