@@ -157,3 +157,10 @@ def test_real_listings_are_matched_as_well_as_the_docs_say(shared, tmp_path, nam
     figures = score(shared / "data" / "matching" / name, tmp_path)
     assert figures["f1"] >= f1
     assert figures["precision"] >= precision
+
+
+@pytest.mark.parametrize(("name", "towns"), [("Grand Hotel", ("Wexcombe", "Dunmere")), ("Best Western", (None, None))])
+def test_namesakes_with_nothing_else_to_go_by_are_left_for_review(name, towns):
+    found = matched(table(*({"name": name, "city": town} for town in towns)))
+    assert found.groups.tolist() == [0, 1]
+    assert found.doubts.reason.tolist() == ["weak evidence"]

@@ -21,8 +21,10 @@ MARGIN = 0.5  # how far a candidate must stand above the next from the same prov
 DOUBT = -3.0  # from here up, a pair that is not joined is put up for review
 # However much else agrees, a pair scores no more than these with...
 OTHER_NAME = -1.0  # ...unrelated names: a rebrand, or a neighbour in the same building
+NAMESAKES = -1.0  # ...different towns or only a chain's name, and nothing that puts them in one place
 CONTRADICTION = -2.9  # ...a sister hotel's or a facility's name. Such pairs are never joined through a third
 
+PLACE = ("distance", "street", "house number", "postcode", "phone")
 PAIRS_AT_ONCE = 20_000
 # Listings that all sit on one point were placed at the centre of their town, not at their doors.
 MOST_ON_A_POINT, TOWN_METRES = 12, 20_000
@@ -47,9 +49,8 @@ def evidence(listings: Listings, a: Array, b: Array) -> Points:
     names = _closest_names(listings, a, b)
     ceiling = names.pop("ceiling")
     namesakes = np.minimum(listings.namesakes[a], listings.namesakes[b])
-    common = np.maximum(
-        _curve(namesakes, {5: 0, 15: 0.7, 50: 1}), listings.is_bare_brand[a] & listings.is_bare_brand[b]
-    )
+    bare_brands = listings.is_bare_brand[a] & listings.is_bare_brand[b]
+    common = np.maximum(_curve(namesakes, {5: 0, 15: 0.7, 50: 1}), bare_brands)
     points = {
         "starting odds": np.full(len(a), -5.0),
         **names,
@@ -57,7 +58,10 @@ def evidence(listings: Listings, a: Array, b: Array) -> Points:
         "phone": _phone(listings, a, b),
         "chain": _either(agreement(listings.chain, a, b), same=0, different=-0.5),
     }
-    return points | {"names tell them apart": np.minimum(0, ceiling - sum(points.values()))}
+    points["names tell them apart"] = np.minimum(0, ceiling - sum(points.values()))
+    placed_together = np.any([points[source] > 0 for source in PLACE], axis=0)
+    only_namesakes = ((points["city"] < 0) | bare_brands) & ~placed_together
+    return points | {"only the name agrees": only_namesakes * np.minimum(0, NAMESAKES - sum(points.values()))}
 
 
 def _curve(values: Array, through: Mapping[Any, float]) -> Array:
