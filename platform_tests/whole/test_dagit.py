@@ -70,7 +70,7 @@ def test_a_partition_and_a_backfill_are_launched_from_dagit(tmp_path):
 
             launch(page, f"[{day[2]}...{day[4]}]", 3)
             eventually(lambda: instance.get_materialized_partitions(RESERVATIONS) == {day[0], *day[2:]}, 240)
-            assert len(instance.get_runs()) == 2
+            assert sum(run.job_name != "lake_maintenance" for run in instance.get_runs()) == 2
 
             page.goto("/assets/processed/rooms")
             page.get_by_text("room_stay_date_is_stay_night").first.wait_for()

@@ -1,11 +1,11 @@
 """Tries each kind of call that a sync makes, once. It starts no job and polls no events."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import timedelta
 
 from nightaudit.clock import Clock, DateRange
 from nightaudit.config import Property, Settings
-from nightaudit.errors import NightauditError
+from nightaudit.errors import NightauditError, remedy_for
 from nightaudit.opera.client import Client
 from nightaudit.opera.errors import CallError
 from nightaudit.opera.profiles import fetch_profiles
@@ -40,15 +40,10 @@ def _diagnose_hotel(client: Client, hotel: Property) -> Diagnosis:
         return
     yield searching, None
     if header and not client.settings.bulk_external_system:
-        yield f"OPERA: read a rate of {hotel.id}", _remedy(lambda: fetch_rates(client, hotel.id, header.id, None))
+        yield (
+            f"OPERA: read a rate of {hotel.id}",
+            remedy_for(lambda: fetch_rates(client, hotel.id, header.id, None), CallError),
+        )
     if header and header.profile_id:
         [answer] = fetch_profiles(client, hotel.id, [header.profile_id]).values()
         yield f"OPERA: read a profile of {hotel.id}", str(answer) if isinstance(answer, CallError) else None
-
-
-def _remedy(call: Callable[[], object]) -> str | None:
-    try:
-        call()
-    except CallError as error:
-        return str(error)
-    return None

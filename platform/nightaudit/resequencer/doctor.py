@@ -1,13 +1,13 @@
 """Tries the queue and the mail server. It neither polls, which removes events, nor posts to an endpoint."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from tempfile import TemporaryFile
 
 from nightaudit import mail
 from nightaudit.config import Settings
 from nightaudit.config.events import MailSettings
-from nightaudit.errors import NightauditError
+from nightaudit.errors import NightauditError, remedy_for
 from nightaudit.resequencer.delivery import secret_headers, shown
 from nightaudit.resequencer.queue import Queue
 from nightaudit.resequencer.status import SystemStatus, statuses
@@ -15,26 +15,18 @@ from nightaudit.resequencer.status import SystemStatus, statuses
 
 def diagnose(settings: Settings) -> Iterator[tuple[str, str | None]]:
     if settings.mail:
-        yield f"Mail server {settings.mail.host}", _remedy(partial(_sign_in, settings.mail))
+        yield f"Mail server {settings.mail.host}", remedy_for(partial(_sign_in, settings.mail))
     if not settings.events:
         return
     try:
         with Queue(settings, patience=5) as queue:
-            yield f"Event spool {queue.spool.folder}", _remedy(partial(_write_to_spool, queue))
+            yield f"Event spool {queue.spool.folder}", remedy_for(partial(_write_to_spool, queue))
             found = statuses(queue)
             yield f"Event queue {queue.database.name}", None
             for system in found:
-                yield f"External system {system.name}", _remedy(partial(_check_system, queue, system))
+                yield f"External system {system.name}", remedy_for(partial(_check_system, queue, system))
     except NightauditError as error:
         yield "Event queue", str(error)
-
-
-def _remedy(attempt: Callable[[], None]) -> str | None:
-    try:
-        attempt()
-    except NightauditError as error:
-        return str(error)
-    return None
 
 
 def _sign_in(smtp: MailSettings) -> None:
